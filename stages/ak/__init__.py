@@ -1,0 +1,1 @@
+"""ak: the stages, composed in one process."""

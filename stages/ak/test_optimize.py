@@ -1,0 +1,69 @@
+"""Plan the checks that a change can affect, and say why. With --run, execute them and give a receipt.
+
+Planning reads Git, the manifest and the policy, and writes nothing. Any doubt broadens the plan to the full suite;
+a required check without a group blocks it. --run executes the manifest's commands, which you must trust: it is not
+a sandbox. No model is called unless --semantic is on and you have given consent; a call sends compact facts and
+may be charged for.
+
+Exit status: 0 for an executable plan or a pass; 1 for bad input, or a blocked, failed or stale result; 2 for bad
+arguments.
+
+Examples:
+  ak test optimize --base origin/main
+  ak test optimize --base origin/main --run --output receipt.json
+  ak test optimize --base HEAD --run --fail-fast
+  ak test optimize --all --run --json
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import ak_advise.flags
+import ak_diff.cli
+import ak_plan.cli
+import ak_run.cli
+from ak.output import add_output_flags, check_outputs, deliver, report_files
+from ak_core.terminal import write_stderr
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ak_documents.events import Event
+    from ak_documents.plan import Plan
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    ak_diff.cli.add_arguments(parser)
+    ak_plan.cli.add_planning_flags(parser)
+    ak_advise.flags.add_semantic_flags(parser)
+    parser.add_argument("--run", action="store_true", help="execute the plan; this is not a sandbox")
+    ak_run.cli.add_running_flags(parser)
+    add_output_flags(parser)
+
+
+def execute(args: Namespace) -> int:
+    check_outputs(args)
+    query = ak_diff.cli.start(args)
+    from ak_manifest.project import load_project
+    from ak_plan.planner import plan
+
+    project = load_project(query.root, args.manifest, args.policy)
+    named = report_files(args)
+    changes = ak_advise.flags.with_advice(project, query.result(), args, [args.evidence, *named])
+    planned = plan(project, changes, args.evidence, args.all, named)
+    return _run(query.root, planned, args) if args.run else deliver(planned, args)
+
+
+def _run(root: Path, plan: Plan, args: Namespace) -> int:
+    from ak_receipt.fold import fold
+    from ak_run.run import run
+
+    if not args.quiet and not args.json:
+        from ak_report.formats import render
+
+        write_stderr(render(plan, "text", args.verbose))
+    events: list[Event] = []
+    end = run(root, plan, ak_run.cli.options_from(args), events.append)
+    status = deliver(fold([events]), args)
+    return end.exit_status or status

@@ -1,0 +1,1 @@
+"""ak-bench: measure corpus trials, or timing samples."""

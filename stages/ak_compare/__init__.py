@@ -1,0 +1,1 @@
+"""ak-compare: judge measurements against an oracle or a baseline."""

@@ -1,0 +1,146 @@
+"""The one process runner: no shell, no standard input, a time limit, and no survivors."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+import msgspec
+
+from ak_core.process_tree import ProcessTree
+from ak_core.signals import Interrupted, ignore_signals, stopping_signals
+
+T = TypeVar("T")
+Sink = Callable[[bytes], object]
+
+
+class Outcome(msgspec.Struct, frozen=True):
+    """How a command ended. `exit_code` is None unless it exited by itself; `cause` then says why, for people."""
+
+    seconds: float
+    exit_code: int | None = None
+    signal: int | None = None
+    timed_out: bool = False
+    started: bool = True
+    cause: str = ""
+    leftovers: int = 0
+
+
+def supervise(work: Callable[[], Awaitable[T]]) -> T:
+    """Run `work`, which runs processes. A signal cancels it and raises Interrupted once every process has ended."""
+    received: list[int] = []
+    results: list[T] = []
+    handlers = {number: signal.getsignal(number) for number in stopping_signals()}
+
+    async def main() -> None:
+        working = anyio.CancelScope()
+
+        async def listen() -> None:
+            async for number in arrivals:
+                ProcessTree.hurry = bool(received)
+                received.append(number)
+                working.cancel()
+
+        with anyio.open_signal_receiver(*handlers) as arrivals:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(listen)
+                tasks.start_soon(ProcessTree.reap_adopted)
+                with working:
+                    results.append(await work())
+                tasks.cancel_scope.cancel()
+
+    try:
+        anyio.run(main)
+    except BaseExceptionGroup as group:
+        error: BaseException = group
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        raise error from None
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if received:
+        ignore_signals()
+        raise Interrupted(received[0])
+    return results[0]
+
+
+async def run_process(argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float, output: Sink) -> Outcome:
+    """Run a command under `supervise`, handing its standard output and error to `output` as they arrive."""
+    await anyio.lowlevel.checkpoint_if_cancelled()
+    tree = ProcessTree()
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    began = time.perf_counter()
+    try:
+        # Popen is synchronous, so no cancellation can fall between the start of a process and our knowing of it.
+        process = subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env={**env, "PWD": str(cwd), tree.marker: "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=writer,
+            stderr=writer,
+            start_new_session=True,
+        )
+    except (OSError, ValueError) as error:
+        os.close(reader)
+        return Outcome(0.0, started=False, cause=_launch_failure(error, argv[0], cwd))
+    finally:
+        os.close(writer)
+    tree.follow(process.pid)
+    try:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(_pump, reader, output, pumping := anyio.CancelScope(shield=True))
+            try:
+                with anyio.move_on_after(timeout) as limit:
+                    await anyio.to_thread.run_sync(
+                        process.wait, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1)
+                    )
+                seconds = time.perf_counter() - began
+            finally:
+                with anyio.CancelScope(shield=True):
+                    leftovers = await tree.end()
+                    code = process.wait()
+                pumping.cancel()
+        for _ in range(16):  # What the pipe still holds; bounded, since a writer may have escaped us.
+            if not (chunk := _read(reader)):
+                break
+            output(chunk)
+    finally:
+        os.close(reader)
+    if limit.cancelled_caught:
+        return Outcome(seconds, timed_out=True, cause=f"timed out after {timeout:g} s")
+    if code < 0:
+        name = {each.value: each.name for each in signal.Signals}.get(-code, f"signal {-code}")
+        return Outcome(seconds, signal=-code, cause=f"killed by {name}", leftovers=leftovers)
+    return Outcome(seconds, code, cause=f"exit {code}" if code else "", leftovers=leftovers)
+
+
+async def _pump(reader: int, output: Sink, scope: anyio.CancelScope) -> None:
+    """Shielded, so that a command that is asked to stop can still write its last words."""
+    with scope:
+        while (chunk := _read(reader)) != b"":
+            if chunk:
+                output(chunk)
+            await anyio.wait_readable(reader)
+
+
+def _read(reader: int) -> bytes | None:
+    try:
+        return os.read(reader, 1 << 16)
+    except BlockingIOError:
+        return None
+
+
+def _launch_failure(error: OSError | ValueError, program: str, cwd: Path) -> str:
+    if not cwd.is_dir():
+        return f"its working folder {cwd.name} does not exist"
+    if isinstance(error, FileNotFoundError):
+        advice = " (argv runs without a shell: give each word as its own item)" if " " in program else ""
+        return f"command not found: {program}{advice}"
+    return f"cannot start {program}: {getattr(error, 'strerror', None) or error}"

@@ -1,0 +1,1 @@
+"""ak-diff: what changed between a base and the checkout."""

@@ -1,0 +1,1 @@
+"""The manifest and the policy: loading, globs, ownership and the group graph."""

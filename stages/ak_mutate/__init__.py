@@ -1,0 +1,1 @@
+"""ak-mutate: build a corpus from the user's repository."""

@@ -1,0 +1,1 @@
+"""ak-plan: which groups and tests must run, and why."""

@@ -1,0 +1,1 @@
+"""ak-report: show a document to people or to CI."""

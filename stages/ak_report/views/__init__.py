@@ -1,0 +1,1 @@
+"""What each kind of document has to say: one module for each, named after the kind."""

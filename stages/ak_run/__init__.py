@@ -1,0 +1,1 @@
+"""ak-run: execute a plan, and report each step as an event."""

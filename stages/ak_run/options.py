@@ -1,0 +1,21 @@
+"""How to run a plan."""
+
+from pathlib import Path
+
+import msgspec
+
+from ak_core.console import Show
+from ak_documents.events import Shard
+
+
+class Options(msgspec.Struct, frozen=True, kw_only=True):
+    """`manifest` and `policy` default to the plan's, and `environment` to ours."""
+
+    manifest: Path | None = None
+    policy: Path | None = None
+    fail_fast: bool = False
+    jobs: int = 1
+    shard: Shard = Shard()
+    reuse: bool = True
+    show: Show = "output"
+    environment: dict[str, str] | None = None
