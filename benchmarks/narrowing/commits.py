@@ -21,10 +21,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from checkout import PROSE, Checkout
 from flags import benchmark_parser, program
 from history import Commit, copy_history
 from results import Trial, collect, load, outcome, print_slowest, print_table, print_times, print_trials
+from scratch import PROSE, Checkout
 from tools import STATE, Contest, rotated
 
 

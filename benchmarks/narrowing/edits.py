@@ -7,7 +7,7 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from checkout import Checkout
+from scratch import Checkout
 
 
 @dataclass(frozen=True)

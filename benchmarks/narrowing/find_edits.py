@@ -18,10 +18,10 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-from checkout import DEFAULT_WORK, Checkout
 from edits import Edit, load_edits, save_edit
 from mutations import code_splices, data_fault
 from projects import PROJECTS, open_project
+from scratch import DEFAULT_WORK, Checkout
 
 CYCLE = ("body", "module", "body", "data", "body")
 MEMORY_LIMIT = 4 << 30

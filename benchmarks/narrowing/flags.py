@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from checkout import DEFAULT_WORK
+from scratch import DEFAULT_WORK
 from tools import TOOLS
 
 

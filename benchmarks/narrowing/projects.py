@@ -8,7 +8,7 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from checkout import PROSE, Checkout
+from scratch import PROSE, Checkout
 
 TOOLS = ("pytest==8.4.2", "pytest-testmon==2.4.2", "pytest-difftest==0.3.0")
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
-from checkout import Checkout, Process
+from scratch import Checkout, Process
 
 TOOLS = ("ak", "testmon", "difftest", "full-x", "full")
 STATE = {"ak": ".agentkit/cache", "testmon": ".testmondata*", "difftest": ".pytest_cache"}
@@ -105,7 +105,7 @@ class Contest:
             return Plan(scope="error", tests=None, reasons=[process.stderr[-500:]])
         plan = json.loads(process.stdout)
         reasons = [*plan["fallback_reasons"], *(reason for group in plan["selected"] for reason in group["reasons"])]
-        reasons = [r if isinstance(r, str) else " ".join(map(str, r.values())) for r in reasons]
+        reasons = [": ".join(map(str, reason.values())) for reason in reasons]
         selections = [group.get("tests") for group in plan["selected"]]
         if None in selections:
             return Plan(scope="broadened" if plan["fallback_reasons"] else "whole", tests=None, reasons=reasons)
