@@ -28,7 +28,7 @@ def _note(note: Note) -> Iterator[tuple[str, Tone]]:
 
 def _table(table: Table) -> Iterator[tuple[str, Tone]]:
     rows = [([printable(cell) for cell in row.cells], row.tone) for row in table.rows]
-    used = [number for number in range(len(table.headings)) if any(cells[number] for cells, _ in rows)]
+    used = table.used_columns()
     if table.headed and rows:
         rows.insert(0, (table.headings, "faint"))
     widths = {number: min(max(len(cells[number]) for cells, _ in rows), _WIDEST_COLUMN) for number in used}

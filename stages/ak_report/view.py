@@ -24,6 +24,9 @@ class Table(msgspec.Struct, frozen=True):
     rows: list[Row]
     headed: bool = False
 
+    def used_columns(self) -> list[int]:
+        return [number for number in range(len(self.headings)) if any(row.cells[number] for row in self.rows)]
+
 
 class Note(msgspec.Struct, frozen=True):
     """A sentence, with indented details. With `code`, those are commands or lines to copy."""

@@ -25,6 +25,10 @@ def view(receipt: Receipt, verbose: bool) -> View:
     return View(_headline(receipt), "bad" if receipt.exit_status else "good", blocks)
 
 
+def tone_of(group: GroupResult) -> Tone:
+    return _TONES.get(group.status, "bad")
+
+
 def _headline(receipt: Receipt) -> str:
     counts = Counter(group.status for group in receipt.groups)
     summary = ", ".join(f"{count:,} {status}" for status, count in counts.items()) or "no group had to run"
@@ -36,7 +40,7 @@ def _row(group: GroupResult, verbose: bool) -> Row:
     details = [group.detail, plural(group.attempts, "attempt") * (group.attempts > 1), why(group.reasons, verbose)]
     time = duration(group.duration_seconds) if group.attempts else ""
     cells = [group.id, group.status, time, tests, "; ".join(filter(None, details))]
-    return Row(cells, _TONES.get(group.status, "bad"))
+    return Row(cells, tone_of(group))
 
 
 def _failure(group: GroupResult, verbose: bool) -> list[Block]:
