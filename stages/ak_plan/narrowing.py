@@ -1,15 +1,79 @@
 """Selecting tests inside a group."""
 
+import os
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from ak_core.worktree import WorktreeQuery
+from ak_documents.base import Reason
 from ak_documents.manifest import Group
 from ak_documents.plan import Selected
 from ak_manifest.project import Project
+from ak_narrowing.impact_map import ImpactMap, NoMap, load_map
+from ak_pytest.notes import EXISTS, LISTED, MISSING, READ
+
+_REMEDY = "run `ak test record` to narrow again"
+
+
+@lru_cache(maxsize=1)
+def _loaded(project: Project) -> dict[str, ImpactMap | NoMap]:
+    """Each map is read once for a plan."""
+    maps: dict[str, ImpactMap | NoMap] = {}
+    for group in project.groups.values():
+        try:
+            if group.narrow:
+                maps[group.id] = load_map(project.root, group)
+        except NoMap as reason:
+            maps[group.id] = reason
+    return maps
 
 
 def recorded_readers(project: Project, paths: list[str]) -> dict[str, list[str]]:
     """For each group that narrows, the changed paths that its recorded tests depend on."""
-    return {}
+    _loaded.cache_clear()
+    maps = {name: each for name, each in _loaded(project).items() if isinstance(each, ImpactMap)}
+    read = {name: [path for path in paths if _depends_on(project, each, path)] for name, each in maps.items()}
+    return {name: found for name, found in read.items() if found}
+
+
+def _depends_on(project: Project, recorded: ImpactMap, path: str) -> bool:
+    if path in recorded.stored.modules or recorded.knows(READ + path) or recorded.knows(EXISTS + path):
+        return True
+    if path in recorded.stored.source and os.path.lexists(project.root / path):
+        return False
+    if path.endswith(".py") and recorded.knows(
+        MISSING + os.path.basename(path.removesuffix("/__init__.py")).removesuffix(".py")
+    ):
+        return True
+    while path:  # The file came or went, and with it perhaps its folders.
+        path = os.path.dirname(path)
+        lasts = path in recorded.folders and os.path.isdir(project.root / path)
+        if recorded.knows(LISTED + path) or (not lasts and recorded.knows(EXISTS + path)):
+            return True
+        if lasts:
+            break
+    return False
 
 
 def narrow(project: Project, group: Group, selected: Selected, paths: list[str]) -> Selected:
-    """`selected` with only the tests that `paths` can affect, or whole with the reason why."""
-    return selected
+    """`selected` with only the tests that can differ from their recording, or whole with the reason why."""
+    recorded = _loaded(project)[group.id]
+    if isinstance(recorded, NoMap):
+        return _whole(selected, f"{recorded}; run `ak test record`")
+    query = WorktreeQuery(project.root)
+    from ak_narrowing.cause import Whole
+    from ak_narrowing.choice import choose
+    from ak_narrowing.snapshot import snapshot
+
+    try:
+        tests, narrowing = choose(project, group, recorded, snapshot(query.result()))
+    except Whole as reason:
+        return _whole(selected, str(reason) if recorded.stored.refusal else f"{reason}; {_REMEDY}")
+    return replace(
+        selected, tests=tests, narrowing=narrowing, estimated_seconds=round(sum(narrowing.seconds.values()), 3)
+    )
+
+
+def _whole(selected: Selected, why: str) -> Selected:
+    return replace(selected, reasons=[*selected.reasons, Reason("not-narrowed", f"not narrowed: {why}")])

@@ -9,13 +9,13 @@ from ak_documents.plan import Plan, Selected, Skipped
 from ak_report.view import Block, Note, Row, Table, View, abridged
 
 MOST_PATHS = 10
+MOST_REASONS = 5
 
 
 def view(plan: Plan, verbose: bool) -> View:
     rows = [Row([entry.id, why(entry.reasons, verbose), _tests(entry)]) for entry in plan.selected]
     blocks = abridged(Table(["Group", "Why", "Tests"], rows), verbose)
-    if verbose:
-        blocks += [Note(f"Tests of {entry.id}", entry.tests, code=True) for entry in plan.selected if entry.tests]
+    blocks += [note for entry in plan.selected for note in _test_notes(entry, verbose)]
     blocks += skipped_blocks(plan.skipped, verbose)
     if plan.base_commit == plan.head_commit and not plan.changed_files:
         blocks.append(Note(f"Nothing changed: {plan.base} is the head commit, and the working tree is clean."))
@@ -79,6 +79,24 @@ def _headline(plan: Plan) -> str:
     if plan.base is None:
         return counts
     return f"{counts} for {plural(plan.changed_files, 'changed file')} ({plan.base}, {(plan.base_commit or '')[:7]})"
+
+
+def _test_notes(entry: Selected, verbose: bool) -> list[Block]:
+    """Why a narrowed group's tests run: a count for each reason or, if `verbose`, the tests themselves."""
+    if not entry.tests:
+        return []
+    if not entry.narrowing or len(entry.narrowing.reason_of) != len(entry.tests):
+        return [Note(f"Tests of {entry.id}", entry.tests, code=True)] * verbose
+    tests: dict[int, list[str]] = {}
+    for test, number in zip(entry.tests, entry.narrowing.reason_of, strict=True):
+        tests.setdefault(number, []).append(test)
+    reasons = [(text, tests[number]) for number, text in enumerate(entry.narrowing.reasons) if number in tests]
+    if verbose:
+        return [Note(f"{entry.id}: {text}", names, code=True) for text, names in reasons]
+    lines = [f"{plural(len(names), 'test')}: {text}" for text, names in reasons[:MOST_REASONS]]
+    if rest := sum(len(names) for _, names in reasons[MOST_REASONS:]):
+        lines.append(f"{rest:,} more for other reasons (-V lists them)")
+    return [Note(f"Tests of {entry.id}", lines)]
 
 
 def _tests(entry: Selected) -> str:

@@ -1,0 +1,1 @@
+"""Source analysis and the impact map, for recording and planning."""

@@ -1,0 +1,217 @@
+"""Which tests of a recorded group must run, in what order, and why."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from ak_documents.changes import Change
+from ak_documents.manifest import Group
+from ak_documents.narrowing import Narrowing
+from ak_manifest.project import Project
+from ak_narrowing.cause import Cause, Whole
+from ak_narrowing.changes import Changes
+from ak_narrowing.impact_map import UNKNOWN_IMPORTER, ImpactMap, positions, unpack
+from ak_narrowing.outline import module_name
+from ak_narrowing.resolver import Resolver
+from ak_narrowing.spread import Spread
+from ak_pytest.notes import CALL, MODULE
+
+_FIRST, _IMPORTS, _LAST = -1, 2, 1000
+
+
+def choose(project: Project, group: Group, recorded: ImpactMap, source: dict[str, str]) -> tuple[list[str], Narrowing]:
+    """The tests to run, likeliest failures first. Raises Whole if none can be ruled out."""
+    if recorded.stored.refusal:
+        raise Whole(recorded.stored.refusal)
+    closure = project.with_dependencies(group.id)
+
+    def matters(path: str) -> bool:
+        if path in project.config_paths:
+            return False
+        owners, testers, known = project.claims(Change(path))
+        return not closure.isdisjoint(owners) or group.id in testers or not known
+
+    return _Choice(project.root, recorded, source, matters).result()
+
+
+class _Choice:
+    def __init__(self, root: Path, recorded: ImpactMap, source: dict[str, str], matters: Callable[[str], bool]) -> None:
+        self.root, self.recorded = root, recorded
+        self.spread = Spread(Resolver(root, recorded, source))
+        self.changes = Changes(self.spread, source, matters)
+        self.changes.follow()
+        self.hits = self.spread.hits
+        self.whole_files: dict[str, tuple[int, str]] = {}  # Files and new tests that have no recorded id.
+        self.live = self._live()
+        self.selected = 0
+
+    def _live(self) -> int:
+        """The recorded tests that still exist, as far as the source tells."""
+        recorded, gone = self.recorded, 0
+        for path in self.changes.paths:
+            if (file := recorded.test_paths.get(path)) is None:
+                continue
+            tests = recorded.tests_in(file)
+            if path not in self.changes.after:
+                gone |= tests
+            names = tuple(
+                f"{file}::{name}{end}" for name in self.changes.edits.gone_tests.get(path, ()) for end in ("[", "::")
+            )
+            gone |= sum(
+                1 << at for at in positions(tests if names else 0) if f"{recorded.tests[at]}[".startswith(names)
+            )
+        return ~gone
+
+    def _exists(self, path: str) -> bool:
+        return path in self.changes.after or os.path.exists(self.root / path)
+
+    def _add(self, steps: int, reason: str, tests: int) -> None:
+        self.hits.append((steps, reason, tests))
+        self.selected |= tests & self.live
+
+    def _one_of(self, tests: int, steps: int, reason: str) -> bool:
+        """See to it that one of these tests runs; the quickest, if none does yet."""
+        tests &= self.live
+        if tests and not tests & self.selected:
+            alone = tests & ~unpack(self.recorded.stored.follows) or tests
+            self._add(steps, reason, 1 << min(positions(alone), key=self.recorded.stored.microseconds.__getitem__))
+        return bool(tests)
+
+    def _collect(self, path: str, steps: int, reason: str) -> bool:
+        file = self.recorded.test_paths[path]
+        if self._exists(path) and not self._one_of(self.recorded.tests_in(file), steps, reason):
+            self.whole_files.setdefault(file, (steps, reason))
+        return self._exists(path)
+
+    def _import(self, file: str, cause: Cause) -> None:
+        """A change that can break an import must be met by something that imports the module."""
+        recorded, reason = self.recorded, cause.phrase("imports", file)
+        if file not in recorded.stored.modules:
+            return
+        self._add(_IMPORTS + cause.steps, reason, recorded.tests_with(MODULE + file))
+        module = recorded.module(file)
+        importer, found = module.importer, False
+        if file in recorded.test_paths and self._collect(file, _IMPORTS, reason):
+            return
+        if importer is None:
+            return
+        if importer == "" or importer.endswith("/"):
+            under = sum(recorded.tests_in(each) for each in recorded.stored.test_files if each.startswith(importer))
+            found = self._one_of(under, _IMPORTS, reason)
+        elif importer != UNKNOWN_IMPORTER and recorded.path_of(importer) in recorded.test_paths:
+            found = self._collect(recorded.path_of(importer), _IMPORTS, reason)
+        if file in recorded.test_paths and not recorded.modules_with(f"={module_name(file)}"):
+            self._one_of((1 << len(recorded.tests)) - 1, _IMPORTS, f"the command may name {file}, which is gone")
+        elif not found or self.changes.edits.lost_imports:
+            users = 0
+            for name in module.outline.functions:
+                users |= recorded.tests_with(f"{CALL}{file}\0{name}")
+            if self.changes.edits.lost_imports or not self._one_of(users, _IMPORTS, reason):
+                self._importers(file, reason, users)
+
+    def _importers(self, file: str, reason: str, users: int) -> None:
+        """The recorded importer may import a module no longer, so ask the source who else does."""
+        recorded, found = self.recorded, [file]
+        for each in found:
+            found += [other for other in recorded.modules_with(f"={module_name(each)}") if other not in found]
+        files = [each for each in found if each in recorded.test_paths]
+        direct = [
+            each for each in files if each not in self.changes.paths and f"={module_name(file)}" in self._imported(each)
+        ]
+        self._one_of(users, _IMPORTS, reason)
+        for path in direct[:1] or files or recorded.test_paths:
+            self._collect(path, _LAST, reason)
+
+    def _imported(self, file: str) -> set[str]:
+        statements = self.recorded.module(file).outline.statements
+        return {
+            word
+            for each in statements
+            if each.target and "TYPE_CHECKING" not in str(each.mentions)
+            for word in each.mentions
+        }
+
+    def result(self) -> tuple[list[str], Narrowing]:
+        recorded, stored, changes = self.recorded, self.recorded.stored, self.changes
+        for _, _, tests in self.hits:
+            self.selected |= tests & self.live
+        self._add(_FIRST, "did not pass when recorded", unpack(stored.failed))
+        if changes.edits.effective:
+            self._add(_LAST, "was skipped when recorded, so what it depends on is unknown", unpack(stored.skipped))
+        for path, file in recorded.test_paths.items():
+            outcome = stored.test_files[file]
+            if outcome != "passed" and (outcome != "skipped" or changes.edits.effective):
+                self._collect(path, _LAST if outcome == "skipped" else _FIRST, "could not be collected when recorded")
+        for path, names in changes.edits.new_tests.items():
+            file = os.path.relpath(self.root / path, self.root / stored.rootdir)
+            self.whole_files.update(
+                (test, (_FIRST, "is new")) for test in [f"{file}::{name}" for name in names] or [file]
+            )
+        for path, cause in self.spread.recollect.items():
+            if path not in changes.edits.new_tests:
+                self._collect(path, _IMPORTS, f"its file may hold new tests, since {cause.what} changed")
+        for file, cause in self.spread.imports.items():
+            if file not in changes.edits.new_tests:
+                self._import(file, cause)
+        if (
+            self.live != -1
+            and not self.whole_files
+            and not self._one_of((1 << len(recorded.tests)) - 1, _LAST, "tests were removed")
+        ):
+            raise Whole("no recorded test is left")
+        for file in stored.ordered:
+            if recorded.tests_in(file) & self.selected:
+                self._add(_LAST, "the tests of its file pass only in order", recorded.tests_in(file))
+        return self._ordered()
+
+    def _ordered(self) -> tuple[list[str], Narrowing]:
+        recorded, stored = self.recorded, self.recorded.stored
+        ids, micros, follows = recorded.tests, stored.microseconds, unpack(stored.follows)
+        edited = {recorded.test_paths.get(path) for path in self.changes.paths}
+        stems = {module_name(path).strip("_") for path in self.changes.paths}
+        reasons: dict[str, int] = {}
+        by_file: dict[str, list[tuple[int, int, int, str, int]]] = {}
+        taken = 0
+        # Among equals, the test that shares a cause with the fewest others is the likeliest to be about it.
+        for steps, reason, tests in sorted(self.hits, key=lambda hit: (hit[0], hit[2].bit_count())):
+            if not (fresh := tests & self.live & ~taken):
+                continue
+            # A test that was recorded after others in one process is only known to pass after them.
+            before = fresh
+            while (wider := before | (before & follows) >> 1) != before:
+                before = wider
+            for why, some in (
+                (reason, fresh),
+                ("ran before a selected test when recorded", before & self.live & ~fresh & ~taken),
+            ):
+                number = reasons.setdefault(why, len(reasons)) if some else 0
+                for at in positions(some):
+                    by_file.setdefault(ids[at].partition("::")[0], []).append((steps, at, micros[at], ids[at], number))
+            taken |= before & self.live
+        for test, (steps, reason) in self.whole_files.items():
+            entry = (steps, -1, 0, test, reasons.setdefault(reason, len(reasons)))
+            by_file.setdefault(test.partition("::")[0], []).append(entry)
+        for entries in by_file.values():
+            entries.sort()
+
+        def promise(file: str) -> tuple[int, bool, float, str]:
+            entries = by_file[file]
+            nearest = [entry[2] for entry in entries if entry[0] == entries[0][0]]
+            share = len(nearest) / (recorded.tests_in(file).bit_count() or 1)
+            named = file in edited or module_name(file).removeprefix("test_").removesuffix("_test").strip("_") in stems
+            return entries[0][0], not named, (sum(nearest) + 30_000) / len(nearest) / share, file
+
+        files = sorted(by_file, key=promise)
+        narrowing = Narrowing(
+            total=len(ids),
+            skipped=(((1 << len(ids)) - 1) & self.live & ~taken).bit_count(),
+            environment=stored.environment,
+            reasons=list(reasons),
+            reason_of=[entry[4] for file in files for entry in by_file[file]],
+            seconds={file: sum(entry[2] for entry in by_file[file]) / 1e6 for file in files},
+            unaffected={
+                file: [ids[at].partition("::")[2] for at in positions(recorded.tests_in(file) & self.live & ~taken)]
+                for file in files
+            },
+        )
+        return [entry[3] for file in files for entry in by_file[file]], narrowing

@@ -1,0 +1,98 @@
+"""State that a statement changes as it runs, besides the names that it binds: registries, caches, settings."""
+
+from __future__ import annotations
+
+import builtins
+from typing import TYPE_CHECKING
+
+from ak_narrowing.cause import Cause, Whole
+from ak_narrowing.outline import ARGUMENT, OWN_STATE, Kind, Statement, plain_name
+from ak_pytest.notes import CALL
+
+if TYPE_CHECKING:
+    from ak_narrowing.spread import Spread
+
+_MODEL_BASES = ("Base", "Model", "SQLModel", "DeclarativeBase")
+
+
+def taint_effects(spread: Spread, file: str, statement: Statement, cause: Cause, ran: list[str], new: bool) -> None:
+    """Taint the state that a statement changes besides the names that it binds."""
+    further = cause.further()
+    for reference in statement.writes:
+        _mutate(spread, file, reference, further)
+    functions = functions_in(ran) | (spread.resolver.callees(file, statement) if new else set())
+    changes_arguments = taint_retained(spread, functions, further)
+    # A decorator that we cannot read may keep the function in its argument, as `@receiver(signal)` does.
+    unread = statement.kind & Kind.OPEN and not functions
+    for reference in statement.passed if changes_arguments or unread else ():
+        _mutate(spread, file, reference, further, data_only=True)
+    if statement.bases:
+        spread.exact("@__subclasses__", further)
+        spread.exact(".__subclasses__", further)
+        if new or not cause.steps or cause.steps == 1:
+            for home, name, origin in spread.resolver.ancestors(file, statement)[1:]:
+                # The base of an ORM's models keeps them all.
+                if origin and name.endswith(_MODEL_BASES) and _from_library(spread, home, origin):
+                    spread.name(home, name, further)
+
+
+def _from_library(spread: Spread, file: str, statement: Statement) -> bool:
+    calls = [call for call in statement.calls if call.startswith(">!") and not spread.resolver.is_standard(call)]
+    return any(not statement.kind & Kind.CLASS or call.endswith(_MODEL_BASES) for call in calls)
+
+
+def taint_retained(spread: Spread, functions: set[tuple[str, str]], cause: Cause) -> bool:
+    """Taint what functions that ran at import may have left behind. True if they change their arguments."""
+    changes_arguments = False
+    for file, name in sorted(functions):
+        outlines = [spread.resolver.outline(file)]
+        outlines += [spread.recorded.module(file).outline] if file in spread.recorded.stored.modules else []
+        writes = {each for outline in outlines if name in outline.functions for each in outline.functions[name].writes}
+        changes_arguments |= ARGUMENT in writes
+        if not spread.once("retained", file, name):
+            continue
+        for reference in sorted(writes - {ARGUMENT}):
+            if reference == OWN_STATE:
+                for other in outlines[-1].functions:
+                    if other.startswith(name.rpartition(".")[0] + ".") or other == name:
+                        spread.function(file, other, cause)
+            elif reference.startswith("@"):
+                spread.attribute(reference[1:], cause)
+            else:
+                _mutate(spread, file, reference, cause)
+        own = plain_name(name).rpartition(".")[2]
+        for statement in outlines[-1].statements:
+            if statement.kind & Kind.CACHES and (own in statement.binds or own in statement.mentions):
+                spread.statement(file, statement, cause)
+    return changes_arguments
+
+
+def _mutate(spread: Spread, file: str, reference: str, cause: Cause, data_only: bool = False) -> None:
+    if not spread.once("mutate", file, reference, data_only):
+        return
+    found = list(spread.resolver.resolve(file, reference))
+    if reference.startswith(">") and not found and not data_only:  # A name that the module does not define.
+        *module, name = reference[1:].split("/")
+        found = [(home, name, None) for home in spread.resolver.files_of(module)] if module else []
+    for home, name, origin in found:
+        is_signal = not home and "signal" in name and not spread.resolver.is_standard(name)
+        if data_only and (origin is None or origin.kind & Kind.DEF) and not is_signal:
+            continue
+        if not home or not name or (origin and origin.kind & Kind.SHARED and not data_only):
+            raise Whole(f"{file} changes state outside itself as it is imported, and {cause.what} changed")
+        spread.name(home, name, cause)
+        if origin and origin.kind & Kind.DEF:  # It may return a global, and the caller changed that.
+            outline = spread.resolver.outline(home)
+            for word in outline.functions[name].mentions if name in outline.functions else ():
+                if any(not each.kind & (Kind.DEF | Kind.CLASS | Kind.IMPORT) for each in outline.binding(word)):
+                    spread.name(home, word, cause)
+        elif origin and origin.kind & Kind.CLASS:
+            for attribute in reference.rpartition(name)[2].split("/")[1:2]:
+                spread.attribute(attribute, cause)
+    root = reference.partition("/")[0]
+    if not reference.startswith(">") and not data_only and (found or not hasattr(builtins, root)):
+        spread.name(file, root, cause)
+
+
+def functions_in(keys: list[str]) -> set[tuple[str, str]]:
+    return {(key.split("\0")[1], key.split("\0")[2]) for key in keys if key.startswith(CALL)}

@@ -1,0 +1,47 @@
+"""What code may change that outlives it."""
+
+import ast
+from collections.abc import Collection
+
+from ak_narrowing.outline import ANYTHING, ARGUMENT, OWN_STATE
+from ak_narrowing.scan import MUTATOR, Chain, Def, Imports, Scan
+
+
+def writes_of(scan: Scan, node: Def, local: set[str], enclosing: Collection[str], imports: Imports) -> list[str]:
+    """What a function may change that outlives the call."""
+    arguments = node.args
+    names = [each.arg for each in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+    receiver = names[0] if names and names[0] in ("self", "cls", "mcs", "mcls", "metacls") else ""
+    builds = node.name in ("__init__", "__post_init__", "__init_subclass__", "__set_name__")
+    fresh = {chain[1] for chain in scan.assigned if builds and len(chain) == 2 and chain[0] == receiver}
+    keeps = any(isinstance(each, ast.Dict | ast.List | ast.Call) for each in arguments.defaults + arguments.kw_defaults)
+    found = {name if is_global else OWN_STATE for name, is_global in scan.declared.items() if name in scan.stores}
+    pending, seen = [*scan.assigned, *scan.mutated], set()
+    while pending:
+        chain = pending.pop()
+        if not chain or (chain[:2] in seen and chain[0] in local):
+            continue
+        seen.add(chain[:2])
+        root, attributes = chain[0], [name for name in chain[1:] if name.isidentifier() and name != "__class__"]
+        if root in (receiver, "type", "super"):
+            found.update(f"@{name}" for name in attributes[:1] if name not in fresh)
+        elif root in imports:
+            found.update(changed(target, chain) for target in imports[root])
+        elif root in local:
+            pending += [(*source, *chain[1:2]) for source in scan.sources.get(root, []) if source]
+            if root in names:
+                found.update((ARGUMENT, OWN_STATE) if keeps else (ARGUMENT,))
+        elif root in enclosing:
+            found.update((OWN_STATE, ARGUMENT))
+        else:
+            found.add(changed(root, chain))
+    return sorted(found - {""})
+
+
+def changed(root: str, chain: Chain) -> str:
+    """A reference to what a store or a mutating call changes, or "" for a library call that only computes."""
+    if root in ("globals", "locals", "vars"):
+        return ANYTHING
+    if root.startswith(">!") and chain[-1].endswith("()") and not MUTATOR.match(chain[-1]):
+        return ""
+    return "/".join([root, *(name for name in chain[1:] if name.isidentifier())])

@@ -1,0 +1,1 @@
+"""Records and selects tests inside the project's interpreter. Standard library and pytest only."""

@@ -1,0 +1,68 @@
+"""The plugin of a narrowed run: it selects and counts, and traces nothing. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import pytest
+
+from .selection import Selection, waive_coverage_floor
+from .startup import job
+from .waves import Waves
+
+job.restore_plugins()
+
+
+class Tally:
+    """Counts the tests that ran and answers ak. Under xdist, only the controller does."""
+
+    def __init__(self) -> None:
+        self.ran: set[str] = set()
+        self.failed: dict[str, None] = {}
+        self.failures = 0
+        self.details: dict[str, object] = {}
+        self.selection: Selection | None = None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        job.hide()  # not earlier: xdist's workers need it
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.ran.add(report.nodeid)
+        if report.failed:
+            self.failures += 1
+            self.failed[report.nodeid] = None
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.failed[report.nodeid] = None
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        # A collection error, or a plugin's own verdict, such as a coverage floor.
+        self.details["failed_otherwise"] = session.testsfailed > self.failures
+        if job.selection is not None and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            # Only files that might have held new tests were selected, and they hold none.
+            session.exitstatus = pytest.ExitCode.OK
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_unconfigure(self, config: pytest.Config) -> None:
+        if not hasattr(config, "workerinput"):
+            job.answer(ran=len(self.ran), failed=list(self.failed), **self.details)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config: pytest.Config) -> None:
+    configure(config, Tally())
+
+
+def configure(config: pytest.Config, tally: Tally) -> None:
+    config.pluginmanager.register(tally)
+    if job.fail_fast:
+        config.option.maxfail = 1
+    if job.selection is None:
+        return
+    waive_coverage_floor(config)
+    selection = tally.selection = Selection(config, job.selection, reorder=job.fail_fast)
+    config.pluginmanager.register(selection)
+    distributed = hasattr(config, "workerinput") or config.getoption("dist", "no") != "no"
+    unusual = selection.names_tests or config.option.collectonly or pytest.version_tuple < (8,)
+    if job.fail_fast and not (job.record or distributed or unusual):
+        config.pluginmanager.register(Waves(selection))

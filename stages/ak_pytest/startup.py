@@ -1,0 +1,95 @@
+"""What happens in every interpreter that the group's command starts, before pytest loads.
+
+The job folder holds `job` (written by ak, in marshal format: json would cost more to import than
+a whole probe takes) and receives one `result-PID` for each pytest session.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+JOB = "AK_PYTEST_JOB"
+TRACE = "AK_PYTEST_TRACE"
+
+
+class Job:
+    """ak's request to one pytest session, and the session's answer."""
+
+    def __init__(self, folder: str, site: str) -> None:
+        from .environment import digest
+
+        with open(os.path.join(folder, "job"), "rb") as file:
+            request = marshal.load(file)
+        self.folder, self.site = folder, site
+        self.root: str = request["root"]
+        self.record: bool = request["record"]
+        self.fail_fast: bool = request["fail_fast"]
+        # Test files that a recording must not split; None to run every test in pytest's own process.
+        self.ordered: list[str] | None = request["ordered"]
+        self.environment = digest(self.root)
+        # None runs everything: no selection was made for this environment.
+        self.selection: dict[str, Any] | None = request["selections"].get(self.environment, request["otherwise"])
+        self.plugins = os.environ.get("PYTEST_PLUGINS")
+
+    def answer(self, **result: object) -> None:
+        result.update(environment=self.environment, narrowed=self.selection is not None)
+        path = os.path.join(self.folder, f"result-{os.getpid()}")
+        with open(path + ".part", "wb") as file:
+            marshal.dump(result, file, 4)
+        os.replace(path + ".part", path)
+
+    def restore_plugins(self) -> None:
+        _set("PYTEST_PLUGINS", self.plugins)
+
+    def hide(self) -> None:
+        """Keep the job from any pytest that the tests themselves start."""
+        os.environ.pop(JOB, None)
+        if not self.record:
+            entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+            _set("PYTHONPATH", os.pathsep.join(e for e in entries if e != self.site) or None)
+
+
+job: Job
+
+
+class _AwaitPytest:
+    """An import hook that tells pytest's interpreter from wrappers written in Python."""
+
+    def __init__(self, folder: str, site: str) -> None:
+        self.folder, self.site, self.done = folder, site, False
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        global job
+        if name != "_pytest" or self.done:
+            return
+        self.done = True
+        job = Job(self.folder, self.site)
+        if job.selection is not None and not job.selection["tests"]:
+            job.answer()
+            sys.stdout.flush()
+            os._exit(0)
+        ours = f"{__package__}.{'recorder' if job.record else 'selector'}"
+        _set("PYTEST_PLUGINS", f"{job.plugins},{ours}" if job.plugins else ours)
+
+
+def _set(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
+    else:
+        os.environ[name] = value
+
+
+def begin(site: str) -> None:
+    if JOB in os.environ:
+        sys.meta_path.insert(0, _AwaitPytest(os.environ[JOB], site))
+    if TRACE in os.environ:
+        from . import tracer
+
+        folder, _, root = os.environ[TRACE].partition(os.pathsep)
+        tracer.begin(folder, root)

@@ -1,0 +1,1 @@
+"""Runs tests and learns what each depends on."""
