@@ -1,0 +1,1 @@
+"""Timing commands and Python functions, and keeping their samples as baselines."""

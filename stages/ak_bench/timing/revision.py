@@ -1,0 +1,90 @@
+"""The two trees of --against: a revision's export, and the working tree."""
+
+import os
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ak_bench.export import export_commit
+from ak_bench.redirect import redirected
+from ak_bench.timing.config import Config, resolve
+from ak_bench.timing.function_sample import NO_SUCH_FUNCTION
+from ak_bench.timing.sampling import BenchFailed, Sampler
+from ak_bench.timing.tree import Tree
+from ak_core.git import Git
+from ak_documents.bench_config import BenchConfig
+from ak_documents.codec import parse, read_bytes
+from ak_documents.errors import AkError
+
+
+def prepare(
+    config: Config, working: Tree, label: str, commit: str, scratch: Path, quiet: bool, warnings: list[str]
+) -> list[Tree]:
+    """Export the commit, and run its setup. Returns its tree and the working tree, in like environments."""
+    folder = scratch / "export" / config.root.name
+    export_commit(config.root, commit, folder)
+    # The checkout has bytecode and the export has none, so both get a cache of their own.
+    environment = working.environment | {"PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    theirs = _own_config(config, folder, label, warnings) or config.values
+    benches = {bench.key: bench for bench in theirs.benches}
+    for key, bench in working.benches.items():
+        if (other := benches.get(key)) and (other.argv, other.python, other.env) != (
+            bench.argv,
+            bench.python,
+            bench.env,
+        ):
+            warnings.append(f'"{key}" is defined differently in {label}; each side ran its own definition.')
+    base = Tree(label, folder, config.root, redirected(environment, config.root, folder), theirs.interpreter, benches)
+    base.set_up(theirs.setup or config.values.setup, quiet)
+    # Again, since setup may have made folders that PATH names. The working tree loads the same start-up hook.
+    return [replace(tree, environment=redirected(environment, config.root, tree.folder)) for tree in (base, working)]
+
+
+def drop_what_is_lacking(base: Tree, keys: list[str], sampler: Sampler, warnings: list[str]) -> None:
+    """Try each bench. One that fails because the revision has no such file or function is new, and no error."""
+    for key in filter(base.benches.__contains__, keys):
+        try:
+            sampler.probe(key)
+        except BenchFailed as failure:
+            if failure.command.cwd != str(base.folder):
+                raise
+            bench = base.benches[key]
+            absent = _absent_files(base, bench.argv or [])
+            ignored = [name for name in absent if Git(base.checkout, "check-ignore", "--", name).answer()]
+            if ignored:
+                failure.hint = f'Git ignores {ignored[0]}, so {base.label} has none. Make it in the config\'s "setup".'
+            if bench.python and failure.child_code == NO_SUCH_FUNCTION:
+                absent = [bench.python]
+            if ignored or not absent:
+                raise
+            warnings.append(f'{base.label} has no {absent[0]}, which "{key}" needs.')
+            del base.benches[key]
+
+
+def _absent_files(base: Tree, argv: list[str]) -> list[str]:
+    """What a command names, as a path or as a module, that the checkout has and the export lacks."""
+    words = [piece for word in argv for piece in [word, *word.split()]]
+    names = [name for word in words for name in (word, word.replace(".", "/") + ".py")]
+    relative = [name.removeprefix(f"{base.checkout}/") for name in names if not name.startswith("..")]
+    return [
+        name for name in relative if os.path.exists(base.checkout / name) and not os.path.exists(base.folder / name)
+    ]
+
+
+def _own_config(config: Config, folder: Path, label: str, warnings: list[str]) -> BenchConfig | None:
+    """The revision's version of the config file, if it has one."""
+    if not config.path or not (path := config.path.resolve()).is_relative_to(config.root):
+        return None
+    name = path.relative_to(config.root)
+    if not (folder / name).is_file():
+        return None
+    source = f"{name} in {label}"
+    try:
+        value = parse(read_bytes(folder / name), source)
+        theirs = resolve(value, None, source)
+        # Without the mode, its benches could differ from ours for no reason but that.
+        return resolve(value, config.mode, source) if config.mode in (None, *theirs.modes) else None
+    except AkError as error:
+        warnings.append(f"{error.message}. Both sides used the working tree's config.")
+        return None
