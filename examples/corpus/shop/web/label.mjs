@@ -1,0 +1,1 @@
+export const label = (cents) => `€${(cents / 100).toFixed(2)}`;

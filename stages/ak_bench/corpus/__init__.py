@@ -1,0 +1,1 @@
+"""Trying the cases of a corpus, with and without selection."""

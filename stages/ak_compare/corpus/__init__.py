@@ -1,0 +1,1 @@
+"""Judging the trials of a corpus against its oracle."""
