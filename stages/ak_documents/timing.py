@@ -22,6 +22,7 @@ class Samples(Document, frozen=True, kw_only=True, tag="ak.samples"):
 
     `paired`: sample i of a and of b were taken together, and each half of the samples is a round.
     `equal_counts`: a bench whose counts differ is skipped. `suites`: each suite's benches, in order.
+    `missing`: benches that only a has, and that were not timed.
     """
 
     a: Side | None = None
@@ -29,6 +30,7 @@ class Samples(Document, frozen=True, kw_only=True, tag="ak.samples"):
     paired: bool = False
     equal_counts: bool = False
     suites: dict[str, list[str]] = {}
+    missing: list[str] = []
     thresholds: Thresholds = Thresholds()
     warnings: list[str] = []
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ak_bench.export import export_commit
-from ak_bench.redirect import redirected
 from ak_bench.timing.config import Config, resolve
 from ak_bench.timing.function_sample import NO_SUCH_FUNCTION
 from ak_bench.timing.sampling import BenchFailed, Sampler
@@ -35,10 +34,9 @@ def prepare(
             bench.env,
         ):
             warnings.append(f'"{key}" is defined differently in {label}; each side ran its own definition.')
-    base = Tree(label, folder, config.root, redirected(environment, config.root, folder), theirs.interpreter, benches)
+    base = Tree(label, folder, config.root, environment, theirs.interpreter, benches, paired=True)
     base.set_up(theirs.setup or config.values.setup, quiet)
-    # Again, since setup may have made folders that PATH names. The working tree loads the same start-up hook.
-    return [replace(tree, environment=redirected(environment, config.root, tree.folder)) for tree in (base, working)]
+    return [base, replace(working, environment=environment, paired=True)]
 
 
 def drop_what_is_lacking(base: Tree, keys: list[str], sampler: Sampler, warnings: list[str]) -> None:

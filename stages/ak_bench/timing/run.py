@@ -39,7 +39,7 @@ def run(
     if target:
         baselines.save(target, samples.b.run, quiet)
     if samples.a:
-        return samples
+        return replace(samples, missing=[key for key in samples.missing if passes(filters, key)])
     return replace(samples, a=saved, equal_counts=saved is not None)
 
 
@@ -80,8 +80,7 @@ def _measure(
         return samples
     a = Side(label, baselines.new_baseline(sampler.series(0), replace(provenance, revision=commit)))
     ours = {bench.key for bench in values.benches}
-    warnings += [f'"{key}" is only in {label}, and was not timed.' for key in trees[0].benches if key not in ours]
-    return replace(samples, a=a, paired=True)
+    return replace(samples, a=a, paired=True, missing=[key for key in trees[0].benches if key not in ours])
 
 
 def _target(config: Config, save_as: str | None, baseline: str | None) -> Path | None:

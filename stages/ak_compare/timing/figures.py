@@ -14,6 +14,7 @@ Times = NDArray[np.float64]
 
 # A picosecond, in ms. A mean below it counts as this much, so that a ratio always exists.
 SHORTEST = 1e-9
+LEAST_P = 2 / 200_000  # What the most resamples can give.
 _SEED = 0
 _UPPER_QUANTILE = 0.975
 _CELLS_AT_ONCE = 2_000_000
@@ -55,35 +56,35 @@ def welch_p(a: Times, b: Times) -> float:
     return float(stats.ttest_ind_from_stats(*summaries, equal_var=False).pvalue)
 
 
-def permutation_ps(pairs: Sequence[tuple[Times, Times]], resamples: int) -> list[float]:
-    """Two-sided tests of the difference of means, exact where there are at most `resamples` arrangements."""
+def permutation_ps(pairs: Sequence[tuple[Times, Times]], significance: float) -> list[float]:
+    """Two-sided tests of the difference of means, exact where the arrangements are few enough to list."""
     by_counts = defaultdict(list)
     for number, (a, b) in enumerate(pairs):
         by_counts[len(a), len(b)].append(number)
     found: dict[int, float] = {}
     for (count, _), numbers in by_counts.items():
         pooled = np.column_stack([np.concatenate(pairs[number]) for number in numbers])
-        found |= zip(numbers, _permute(pooled, count, resamples), strict=True)
+        found |= zip(numbers, _permute(pooled, count, resamples_for(significance, len(pooled))), strict=True)
     return [found[number] for number in range(len(pairs))]
 
 
-def paired_p(a: Times, b: Times, resamples: int) -> tuple[float, int]:
+def paired_p(a: Times, b: Times, significance: float) -> tuple[float, int]:
     """A two-sided test that swaps the sides within pairs, and the direction of the change.
 
     Its statistic is the sum of signed ranks. With the sum of the differences, one stall would hide any slowdown.
     """
     differences = np.where(np.isclose(a, b, rtol=1e-12, atol=0), 0, b - a)
     ranks = np.sign(differences) * stats.rankdata(np.abs(differences))
-    batch = max(1, _CELLS_AT_ONCE // len(a))
+    batch, resamples = max(1, _CELLS_AT_ONCE // len(a)), resamples_for(significance, len(a))
     test = stats.permutation_test(
         [ranks], np.sum, permutation_type="samples", vectorized=True, n_resamples=resamples, batch=batch, rng=_SEED
     )
     return float(test.pvalue), int(np.sign(test.statistic))
 
 
-def resamples_for(significance: float) -> int:
-    """Enough for a p-value to fall well under the level, within reason."""
-    return math.ceil(min(max(10_000, 20 / significance), 200_000)) - 1
+def resamples_for(significance: float, samples: int) -> int:
+    """9,999: fewer past 2,000 samples, where each is slow, and more if p could not fall well under the level."""
+    return math.ceil(min(max(min(10_000, 20_000_000 / samples), 20 / significance), round(2 / LEAST_P))) - 1
 
 
 def can_reach(significance: float, count_a: int, count_b: int, paired: bool) -> bool:

@@ -33,7 +33,7 @@ def judge(samples: Samples, thresholds: Thresholds) -> TimingComparison | Timing
         replace(found.get(name, Difference(name, "skipped")), a=figures.estimate(name, x), b=figures.estimate(name, y))
         for name, x, y in shared
     ]
-    new, missing = [name for name in b if name not in a], [name for name in a if name not in b]
+    new, missing = [name for name in b if name not in a], [name for name in a if name not in b] + samples.missing
     warnings = samples.warnings + _other_machines(first, samples.b, list(obstacles))
     warnings += [f'"{name}" was skipped: {reason}' for name, reason in obstacles.items() if reason]
     warnings += [f'"{each.name}" {doubt}' for each in benches if (doubt := _doubt(each, thresholds))]
@@ -58,9 +58,9 @@ def _times(side: Side) -> dict[str, Times]:
 
 
 def _unpaired(pairs: list[Pair], thresholds: Thresholds) -> list[Difference]:
-    resamples = figures.resamples_for(thresholds.significance_level)
     differences = []
-    for (name, a, b), p in zip(pairs, figures.permutation_ps([pair[1:] for pair in pairs], resamples), strict=True):
+    tests = figures.permutation_ps([pair[1:] for pair in pairs], thresholds.significance_level)
+    for (name, a, b), p in zip(pairs, tests, strict=True):
         delta, welch = figures.delta(a, b), figures.welch_p(a, b)
         plain = Difference(name, "no-change", delta, figures.interval(a, b, False), welch, p)
         is_significant = max(welch, p) < thresholds.significance_level
@@ -71,9 +71,8 @@ def _unpaired(pairs: list[Pair], thresholds: Thresholds) -> list[Difference]:
 def _paired(pair: Pair, thresholds: Thresholds) -> Difference:
     """A change only if every round finds it. The bench's p-value is that of its weakest round."""
     name, a, b = pair
-    resamples = figures.resamples_for(thresholds.significance_level)
     halves = list(zip(np.split(a, ROUNDS), np.split(b, ROUNDS), strict=True))
-    tests = [figures.paired_p(x, y, resamples) for x, y in halves]
+    tests = [figures.paired_p(x, y, thresholds.significance_level) for x, y in halves]
     rounds = [Round(figures.delta(x, y), p) for (x, y), (p, _) in zip(halves, tests, strict=True)]
     delta, typical, weakest = figures.delta(a, b), figures.paired_delta(a, b), max(p for p, _ in tests)
     interval, welch = figures.interval(a, b, True), figures.welch_p(a, b)
@@ -119,9 +118,8 @@ def _doubt(bench: Difference, thresholds: Thresholds) -> str | None:
         if bench.paired_delta and bench.paired_delta * bench.delta < 0:
             return f"has outliers that pull its mean the other way; its median pair changed {bench.paired_delta:+.1%}."
         return None
-    floor = 2 / (figures.resamples_for(thresholds.significance_level) + 1)
-    if bench.permutation_p == floor >= thresholds.significance_level:
-        return f"has the least p-value that resampling can give, {floor:g}. Choose a larger --significance."
+    if bench.permutation_p == figures.LEAST_P >= thresholds.significance_level:
+        return f"has the least p-value that resampling can give, {figures.LEAST_P:g}. Choose a larger --significance."
     if bench.interval[1] > max(0.1, thresholds.fail_above, thresholds.noise_threshold):
         return f"is too noisy to rule out a slowdown of {bench.interval[1]:.0%}. More samples would narrow that."
     return None
