@@ -1,5 +1,5 @@
-"""The JUnit format. Besides a case for each group or bench there is one for the verdict, so that a result that is
-wrong as a whole (stale, incomplete, nothing compared) is never green."""
+"""The JUnit format. Besides a case for each group, bench or corpus case there is one for the verdict, so that a
+result that is wrong as a whole (stale, incomplete, nothing compared) is never green."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -9,6 +9,8 @@ import msgspec
 
 from ak_documents.base import Document, kind_of
 from ak_documents.receipt import Receipt
+from ak_documents.timing import TimingComparison
+from ak_documents.trials import CorpusComparison
 from ak_report.markup import add, add_lines
 from ak_report.text import render_text
 from ak_report.view import View
@@ -16,6 +18,7 @@ from ak_report.views.plan import why
 
 Outcome = Literal["passed", "failure", "error", "skipped"]
 _GROUP_OUTCOMES: dict[str, Outcome] = {"failed": "failure", "timed-out": "failure", "not-run": "skipped"}
+_CASE_OUTCOMES: dict[str, Outcome] = {"passed": "passed", "failed": "failure", "invalid": "error"}
 
 
 class Case(msgspec.Struct, frozen=True):
@@ -55,6 +58,10 @@ def render_junit(document: Document, view: View) -> bytes:
 
 
 def _cases(document: Document) -> Iterator[Case]:
+    if isinstance(document, TimingComparison):
+        return _benches(document)
+    if isinstance(document, CorpusComparison):
+        return _corpus_cases(document)
     assert isinstance(document, Receipt)
     return _groups(document)
 
@@ -68,3 +75,22 @@ def _groups(receipt: Receipt) -> Iterator[Case]:
         yield Case("ak.groups", group.id, outcome, message, details, group.duration_seconds)
     for entry in receipt.skipped:
         yield Case("ak.groups", entry.id, "skipped", why(entry.reasons, verbose=True))
+
+
+def _benches(comparison: TimingComparison) -> Iterator[Case]:
+    for bench in comparison.benches:
+        outcome: Outcome = "failure" if bench.fails else "skipped" if bench.verdict == "skipped" else "passed"
+        delta = "" if bench.delta is None else f": {bench.delta:+.1%}"
+        yield Case("ak.benches", bench.name, outcome, bench.verdict + delta)
+    for estimate in comparison.new:
+        yield Case("ak.benches", estimate.name, "skipped", f"only in {comparison.b}")
+    for name in comparison.missing:
+        yield Case("ak.benches", name, "skipped", f"only in {comparison.a}")
+
+
+def _corpus_cases(comparison: CorpusComparison) -> Iterator[Case]:
+    for case in comparison.cases:
+        details = [f"{gap.group} was {gap.reason}. {gap.remedy}" for gap in case.gaps]
+        details += dict.fromkeys(problem.message for trial in case.trials for problem in trial.problems)
+        message = f"missed {', '.join(case.missed)}" if case.missed else case.status
+        yield Case("ak.cases", case.id, _CASE_OUTCOMES[case.status], message, details)

@@ -7,6 +7,8 @@ from ak_core.terminal import plural
 from ak_documents.base import Document
 from ak_documents.plan import Plan
 from ak_documents.receipt import Receipt
+from ak_documents.timing import TimingComparison, TimingSummary
+from ak_report.distributions import draw_distributions
 from ak_report.markup import add, add_lines
 from ak_report.reach import draw_reach
 from ak_report.view import Note, Table, View
@@ -31,6 +33,8 @@ def render_page(document: Document, view: View) -> str:
             _note(main, block)
     if isinstance(document, Plan | Receipt):
         draw_reach(main, document)
+    elif isinstance(document, TimingComparison | TimingSummary):
+        draw_distributions(main, document)
     return f"<!doctype html>\n{tostring(page, 'unicode', method='html')}\n"
 
 

@@ -28,7 +28,7 @@ class Node(msgspec.Struct):
     def caption(self) -> str:
         label = printable(self.label)
         half = _LONGEST_LABEL // 2
-        short = label if len(label) <= _LONGEST_LABEL else f"{label[:half]}…{label[1 - half :]}"
+        short = label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]} … {label[2 - half :]}"
         return f"{short} · {self.remark}" if self.remark else short
 
 
@@ -45,13 +45,15 @@ def draw_reach(main: Element, document: Plan | Receipt) -> None:
         return
     widths = [0.0] * (max(place.column for place in places) + 1)
     for place in places:
-        widths[place.column] = max(widths[place.column], _width(place.node))
-    lefts = [1 + sum(widths[:column]) + column * _GAP for column in range(len(widths) + 1)]
+        if place.node.children:  # Nothing is drawn to the right of the others.
+            widths[place.column] = max(widths[place.column], _width(place.node))
+    lefts = [1 + sum(widths[:column]) + column * _GAP for column in range(len(widths))]
+    right = max(lefts[place.column] + _width(place.node) for place in places) + 1
     title = "How the change reaches each group"
     add(main, "h2", title)
     add(main, "p", "A dashed box is a cause. An arrow between groups leads to one that depends on the other.")
     frame = add(main, "div", class_="wide")
-    picture = add(frame, "svg", width=lefts[-1], height=(places[-1].row + 1) * _ROW, role="img", aria_label=title)
+    picture = add(frame, "svg", width=right, height=(places[-1].row + 1) * _ROW, role="img", aria_label=title)
     for place in places:
         left, middle = lefts[place.column], (place.row + 0.5) * _ROW
         if parent := place.parent:
