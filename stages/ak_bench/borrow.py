@@ -19,8 +19,8 @@ def is_dependencies(folder: Path) -> bool:
 
 def ignored_paths(original: Path) -> list[str]:
     """What is worth lending, relative to the folder. A folder stands for all that is beneath it."""
-    listing = Git(original, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").answer()
-    names = sorted(name.removesuffix("/") for name in (listing or "").split("\0") if name not in ("", "./"))
+    ignored = _untracked(original, "--ignored", "--exclude-standard")
+    names = sorted(ignored | {name for name in _untracked(original) if is_dependencies(original / name)})
     return [name for name in names if not _NEVER & set(name.split("/")) and _is_lent(original / name)]
 
 
@@ -41,6 +41,11 @@ def borrow(original: Path, copy: Path, names: list[str] | None = None) -> dict[s
         else:
             _copy(lent, place, original, copy)
     return variables
+
+
+def _untracked(folder: Path, *flags: str) -> set[str]:
+    listing = Git(folder, "ls-files", "-z", "--others", "--directory", *flags).answer() or ""
+    return {name.removesuffix("/") for name in listing.split("\0")} - {"", "."}
 
 
 def _is_lent(path: Path) -> bool:

@@ -28,7 +28,7 @@ class Fixture:
     def __init__(self, case: Case, sources: Sources) -> None:
         self.case = case
         self.sources = sources
-        self.snapshot = case.source and sources.snapshot(case.source)
+        self.snapshot = sources.snapshot(case.source) if case.source else None
         policy = Policy(schema_version=1, checks=case.policy.checks) if case.policy else None
         Project(Path(), case.manifest, policy, Path("manifest"), Path("policy"))
         settings = {MANIFEST: _text(_reaching_the_copy(case.manifest) if case.source else case.manifest)}

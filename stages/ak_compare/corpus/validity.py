@@ -15,8 +15,8 @@ _PROGRAM = "Workspaces have your PATH, a fresh HOME, and only the fixture's file
 
 def problems_of(trial: Trial, expected: Mapping[str, int]) -> list[Problem]:
     found = {
-        "baseline": list(_arm_problems(trial.baseline, expected)) or list(_unmet(trial.baseline, expected)),
-        "selection": list(_arm_problems(trial.selection, expected)),
+        "baseline": list(arm_problems(trial.baseline, expected)) or list(_unmet(trial.baseline, expected)),
+        "selection": list(arm_problems(trial.selection, expected)),
     }
     both = [problem for problem in found["baseline"] if problem in found["selection"]]
     labelled = (
@@ -27,7 +27,7 @@ def problems_of(trial: Trial, expected: Mapping[str, int]) -> list[Problem]:
     return list({problem.message: problem for problem in labelled}.values())
 
 
-def _arm_problems(arm: Arm, expected: Mapping[str, int]) -> Iterator[Problem]:
+def arm_problems(arm: Arm, expected: Mapping[str, int]) -> Iterator[Problem]:
     yield from arm.problems
     failed = {group.id for group in arm.groups if not group.ok}
     for attempt in arm.attempts:
