@@ -71,7 +71,7 @@ def fresh_homes(folder: Path) -> dict[str, str]:
     if os.path.isfile(versions := os.path.expanduser("~/.tool-versions")):  # asdf's choice of toolchains.
         shutil.copyfile(versions, folder / "home/.tool-versions")
     homes = {name: f"{folder}/{place}" for name, place in _HOMES.items()}
-    return homes | {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+    return homes | {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": str(folder)}
 
 
 @contextmanager
