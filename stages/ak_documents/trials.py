@@ -6,10 +6,12 @@ from msgspec import Meta
 
 from ak_documents.advice import Advice
 from ak_documents.base import Count, Document, Name, Part, Problem, Seconds
+from ak_documents.classification import ClassAdvice
 from ak_documents.corpus import ExitCode
 from ak_documents.events import Attempt
 from ak_documents.plan import Skipped
 from ak_documents.receipt import GroupResult
+from ak_documents.replay import ReplayOutcome
 
 ArmName = Literal["baseline", "selection"]
 Verdict = Literal["passed", "failed", "invalid"]
@@ -66,12 +68,14 @@ class CaseFacts(Part, frozen=True, kw_only=True):
     """`expected` is the oracle: the exit code of each group that must fail.
 
     `recording` is null unless a group narrows; then it is "recorded", or why the base could not be recorded.
+    `classes` is the classifier advice of a replay.
     """
 
     id: Name
     expected: dict[str, ExitCode]
     changes: list[ChangedPath] = []
     recording: str | None = None
+    classes: list[ClassAdvice] = []
 
 
 class CaseTrials(CaseFacts, frozen=True, kw_only=True):
@@ -124,6 +128,7 @@ class CorpusComparison(Document, frozen=True, kw_only=True, tag="ak.corpus-compa
     missed_regressions: Count
     invalid_trials: Count
     cost: float | None = None
+    semantic: ReplayOutcome | None = None
     cases: list[CaseVerdict]
 
     @property

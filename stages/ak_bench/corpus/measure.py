@@ -1,7 +1,7 @@
 """Corpus in, trials out."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -64,7 +64,7 @@ def measure(corpus: Corpus, file: Path, settings: Settings) -> Trials:
     return Trials(cases=cases)
 
 
-def each_case(corpus: Corpus, file: Path) -> Iterator[tuple[Case, Project, Changes]]:
+def each_case(corpus: Corpus, file: Path) -> Generator[tuple[Case, Project, Changes], None, None]:
     """What the planner would be given for each case. No command runs; a project's files last until the next case.
 
     The loop's body has the caller's own environment. Wrap the iterator in `closing`.

@@ -5,16 +5,22 @@ from collections.abc import Mapping
 from msgspec.structs import asdict
 
 from ak_compare.corpus.gaps import gap_of
+from ak_compare.corpus.replay import outcome_of
 from ak_compare.corpus.validity import problems_of
+from ak_documents.replay import Labels
 from ak_documents.trials import CaseTrials, CaseVerdict, CorpusComparison, JudgedTrial, Trial, Trials, Verdict
 
 
-def judge(trials: Trials) -> CorpusComparison:
+def judge(trials: Trials, labels: Labels | None = None) -> CorpusComparison:
     cases = [_judge_case(case) for case in trials.cases]
     missed = sum(len(case.missed) for case in cases)
     invalid = sum(not trial.valid for case in cases for trial in case.trials)
     return CorpusComparison(
-        status=_verdict(invalid, missed), missed_regressions=missed, invalid_trials=invalid, cases=cases
+        status=_verdict(invalid, missed),
+        missed_regressions=missed,
+        invalid_trials=invalid,
+        semantic=outcome_of(cases, labels),
+        cases=cases,
     )
 
 
@@ -28,6 +34,7 @@ def _judge_case(case: CaseTrials) -> CaseVerdict:
         expected=case.expected,
         changes=case.changes,
         recording=case.recording,
+        classes=case.classes,
         trials=trials,
         status=_verdict(sum(not trial.valid for trial in trials), len(missed)),
         missed=list(missed),

@@ -6,6 +6,7 @@ from statistics import median
 from ak_core.terminal import duration, plural, some
 from ak_documents.trials import CaseVerdict, CorpusComparison
 from ak_report.view import Block, Note, Row, Table, Tone, View, abridged
+from ak_report.views.semantic_replay import outcome_notes
 
 _HEADINGS = ["Case", "Verdict", "Groups", "Baseline", "Planned run", "After failure", "First failure", "Plan broadened"]
 _SCOPE = "These figures describe this corpus only: they are not evidence of full coverage, or of savings in production."
@@ -24,6 +25,7 @@ def view(comparison: CorpusComparison, verbose: bool) -> View:
         added = sum(median(trial.selection.broadening_seconds for trial in case.trials) for case in sound)
         times = f"baseline {duration(baseline)}, planned runs {duration(planned)}, after failures {duration(added)}"
         blocks.append(Note(f"Over {plural(len(sound), 'passed case')}: {times}"))
+    blocks += outcome_notes(comparison.semantic, verbose)
     blocks.append(Note(_SCOPE, tone="faint"))
     return View(_headline(comparison), "bad" if comparison.exit_status else "good", blocks)
 
