@@ -44,10 +44,13 @@ _RULES: dict[str, tuple[str, Any]] = {
         lambda value: _matches(r"[A-Z_]\w{0,99}", value) and value.isupper(),
     ),
     "timeout_seconds": (
-        "a number above 0, up to 3600",
+        "a number above 0, up to 3600, without quotes",
         lambda value: type(value) in (int, float) and 0 < value <= 3600,
     ),
-    "token_budget": ("a whole number of at least 1000", lambda value: type(value) is int and value >= 1000),
+    "token_budget": (
+        "a whole number of at least 1000, without quotes",
+        lambda value: type(value) is int and value >= 1000,
+    ),
 }
 
 
@@ -141,6 +144,10 @@ def _flattened(document: dict[Any, Any], source: str) -> dict[str, Any]:
         raise AkError(f'{source}: "{dotted}" is one key with dots in it', "Nest its parts, one to a line.")
     section = _entries(document.get(SECTION), SECTION, source)
     consumers = _entries(section.pop("consumers", None), f"{SECTION}.consumers", source)
+    outside = {str(key).strip() for key in document} if SECTION in document and not document[SECTION] else set()
+    if strays := (outside & {"enabled", "consumers"}) | (section.keys() & set(get_args(Consumer))):
+        hint = f"Indent it with plain spaces: {SECTION} holds enabled and consumers, and consumers holds each grant."
+        raise AkError(f'{source}: "{min(strays)}" is not beneath its parent', hint)
     _refuse_slips(list(section), [*_RULES, "consumers"], source)
     _refuse_slips(list(consumers), list(get_args(Consumer)), source)
     return section | {f"consumers.{name}": value for name, value in consumers.items()}
@@ -149,7 +156,8 @@ def _flattened(document: dict[Any, Any], source: str) -> dict[str, Any]:
 def _entries(value: Any, place: str, source: str) -> dict[str, Any]:
     if value is not None and not isinstance(value, dict):
         raise AkError(f"{source}: {place} must be a mapping", "Put `name: value` lines beneath it, indented.")
-    return {str(name): entry for name, entry in (value or {}).items() if entry is not None}
+    named = ((str(name).encode(errors="replace").decode(), entry) for name, entry in (value or {}).items())
+    return {name: entry for name, entry in named if entry is not None}
 
 
 def _refuse_slips(names: list[str], known: list[str], source: str) -> None:

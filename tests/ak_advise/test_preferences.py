@@ -113,6 +113,8 @@ def test_a_wrong_preference_is_refused_and_not_quoted(home, key, value, scope, m
         ("semantic_decision.enabled: false\n", "one key with dots"),
         ("semantic-decision:\n  enabled: false\n", "unknown key"),
         ("semantic_decision: false\n", "must be a mapping"),
+        ("semantic_decision:\n\u00a0\u00a0enabled: false\n", '"enabled" is not beneath its parent'),
+        ("semantic_decision:\n  consumers:\n  test-impact: false\n", '"test-impact" is not beneath its parent'),
         ("- a\n", "not a YAML mapping"),
         ("day: 2020-13-45\n", "not valid YAML"),
     ],
