@@ -44,8 +44,9 @@ def execute(args: Namespace) -> int:
                 f"--{timing_flags[0].replace('_', '-')} is for a bench config", "Leave it out for a corpus."
             )
         return send(trials_of(convert(value, Corpus, source_name(file)), file, args))
-    if args.manifest or args.pass_env:
-        raise UsageError("--manifest and --pass-env are for a corpus", "Leave them out for a bench config.")
+    if args.manifest or args.pass_env or args.semantic_replay:
+        message = "--manifest, --pass-env and --semantic-replay are for a corpus"
+        raise UsageError(message, "Leave them out for a bench config.")
     if file == STDIN:
         return send(ak_bench.timing.cli.measure(args, value))
     args.config = args.config or file

@@ -11,9 +11,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import ak_compare.timing.cli
+from ak_compare.corpus.flags import add_labels_flag
 from ak_compare.corpus.judge import judge
+from ak_compare.corpus.replay import read_labels
 from ak_core.command import run_command
 from ak_core.streams import STDIN, receive, send
+from ak_documents.errors import UsageError
 from ak_documents.timing import Samples
 from ak_documents.trials import Trials
 
@@ -21,14 +24,20 @@ from ak_documents.trials import Trials
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", type=Path, default=STDIN, help="ak-bench's output (default: standard input)")
     parser.add_argument("second", nargs="?", type=Path, help="given two files, they are saved baselines: A, then B")
+    add_labels_flag(parser)
     ak_compare.timing.cli.add_arguments(parser)
 
 
 def execute(args: Namespace) -> int:
-    if args.second:
-        return send(ak_compare.timing.cli.compare_files(args.file, args.second, args))
-    measured = receive(args.file, Trials | Samples)
-    return send(judge(measured) if isinstance(measured, Trials) else ak_compare.timing.cli.compare(measured, args))
+    labels = read_labels(args.e2e_labels) if args.e2e_labels else None
+    measured = None if args.second else receive(args.file, Trials | Samples)
+    if isinstance(measured, Trials):
+        return send(judge(measured, labels))
+    if labels:
+        raise UsageError("--e2e-labels is for the trials of a corpus", "Leave it out for timings.")
+    if measured:
+        return send(ak_compare.timing.cli.compare(measured, args))
+    return send(ak_compare.timing.cli.compare_files(args.file, args.second, args))
 
 
 def main() -> int:

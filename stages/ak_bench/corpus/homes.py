@@ -34,7 +34,7 @@ _HOMES = {
     "TMPDIR": "tmp",
     "TMP": "tmp",
     "TEMP": "tmp",
-    "XDG_RUNTIME_DIR": "run",
+    "XDG_RUNTIME_DIR": "tmp",
     "XDG_CONFIG_HOME": "home/.config",
     "XDG_CACHE_HOME": "home/.cache",
     "XDG_DATA_HOME": "home/.local/share",
@@ -65,7 +65,7 @@ def inherited(wanted: Collection[str] = ()) -> dict[str, str]:
 
 def fresh_homes(folder: Path) -> dict[str, str]:
     """Create the homes in `folder`, and return the variables that name them."""
-    for name in ("home", "tmp", "run"):
+    for name in ("home", "tmp"):
         (folder / name).mkdir(0o700)
     (folder / "home/.gitconfig").write_text("[user]\nname = ak\nemail = ak@example.invalid\n")
     if os.path.isfile(versions := os.path.expanduser("~/.tool-versions")):  # asdf's choice of toolchains.

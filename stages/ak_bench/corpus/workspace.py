@@ -1,5 +1,6 @@
 """A fresh repository that holds a fixture. It is built without the `git` program, whose settings are the caller's."""
 
+import gc
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -86,15 +87,16 @@ def open_workspace(fixture: Fixture, inherited: Mapping[str, str], changed: bool
             variables = redirected(variables, fixture.snapshot.folder, workspace.root)
         with only(variables):
             yield workspace
+    gc.collect(1)  # Commands put off collections for the sake of start-up, and each event loop leaves cycles behind.
 
 
 def _create_repository(workspace: Workspace) -> None:
     fixture, root = workspace.fixture, workspace.root
     store = fixture.sources.store
-    own = {"refs/heads/main": f"{fixture.commit}\n", "objects/info/alternates": f"{store.path}\n"}
+    own = {"packed-refs": f"{fixture.commit} refs/heads/main\n", "objects/info/alternates": f"{store.path}\n"}
     for folder in {os.path.dirname(name) for name in workspace.files} | {
         ".git/info",
-        ".git/refs/heads",
+        ".git/refs",
         ".git/objects/info",
     }:
         os.makedirs(root / folder, exist_ok=True)
