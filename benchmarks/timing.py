@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import SimpleQueue
 from pathlib import Path
 
 from ak_bench.timing.config import Config, resolve
@@ -73,8 +74,10 @@ def with_ak(folder: Path, cases: list[str]) -> dict[str, Difference]:
     return found
 
 
-def with_hyperfine(folder: Path, cases: list[str], program: str) -> dict[str, Difference]:
+def with_hyperfine(folder: Path, cases: list[str], program: str, ends: float) -> dict[str, Difference]:
     """To save time, two cases share the samples of the base, which are taken between theirs."""
+    if time.monotonic() > ends:
+        return {}
     names = [cases[0], "base", *cases[1:]]
     times: dict[str, list[float]] = {name: [] for name in names}
     for _ in range(ROUNDS):
@@ -95,8 +98,18 @@ def baseline(times: dict[str, list[float]]) -> Baseline:
     return Baseline(benches={name: Series(len(each), [1] * len(each), each) for name, each in times.items()})
 
 
-def verdicts(folder: Path, args: argparse.Namespace) -> None:
-    with ProcessPoolExecutor(args.jobs) as pool:
+def take_a_core(numbers: SimpleQueue) -> None:
+    """Comparisons that run at once must not wait for each other's core."""
+    if hasattr(os, "sched_setaffinity"):
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [cores[numbers.get() % len(cores)]])
+
+
+def verdicts(folder: Path, args: argparse.Namespace, ends: float) -> None:
+    numbers = SimpleQueue()
+    for number in range(args.jobs):
+        numbers.put(number)
+    with ProcessPoolExecutor(args.jobs, initializer=take_a_core if args.jobs > 1 else None, initargs=[numbers]) as pool:
         # Under the load that the comparisons will run under.
         sizes = list(pool.map(calibrate, [folder / f"calibration-{number}" for number in range(args.jobs)]))
         usual, slow = (round(statistics.mean(each)) for each in zip(*sizes, strict=True))
@@ -104,12 +117,10 @@ def verdicts(folder: Path, args: argparse.Namespace) -> None:
         make_repository(folder / "unchanged", usual, usual)
         make_repository(folder / "slowed", usual, slow)
         counts = {"unchanged": args.unchanged, "slowed": args.slowed}
-        trials = {"ak": [], "hyperfine": []}
-        for number in range(max(counts.values())):
-            cases = [case for case, count in counts.items() if number < count]
-            trials["ak"].append(pool.submit(with_ak, folder, cases))
-            if args.hyperfine:
-                trials["hyperfine"].append(pool.submit(with_hyperfine, folder, cases, args.hyperfine))
+        cases = [[case for case, count in counts.items() if number < count] for number in range(max(counts.values()))]
+        trials = {"ak": [pool.submit(with_ak, folder, each) for each in cases]}
+        if args.hyperfine:
+            trials["hyperfine"] = [pool.submit(with_hyperfine, folder, each, args.hyperfine, ends) for each in cases]
         print(f"{'tool':11}{'code':11}{'trials':>7}{'slower':>8}{'faster':>8}{'base ms':>9}{'median change':>15}")
         for tool, futures in trials.items():
             results = [future.result() for future in futures]
@@ -118,7 +129,7 @@ def verdicts(folder: Path, args: argparse.Namespace) -> None:
                     slower, faster = (sum(each.verdict == word for each in found) for word in ("slower", "faster"))
                     base = statistics.median(each.a.median for each in found)
                     change = statistics.median(each.paired_delta for each in found)
-                    print(f"{tool:11}{case:11}{len(found):7}{slower:8}{faster:8}{base:9.2f}{change:+15.1%}")
+                    print(f"{tool:11}{case:11}{len(found):7}{slower:8}{faster:8}{base:9.2f}{change:+15.1%}", flush=True)
     print("Targets for ak: at most 1 of 200 unchanged reported, and at least 95 of 100 slowed found slower.")
 
 
@@ -152,13 +163,14 @@ def main() -> None:
     parser.add_argument("--slowed", type=int, default=100, help="comparisons with a slowdown of 10%%")
     parser.add_argument("--jobs", type=int, default=2, help="comparisons at a time; default: 2")
     parser.add_argument("--hyperfine", default=shutil.which("hyperfine"), help="its path; '' leaves it out")
+    parser.add_argument("--seconds", type=float, default=400, help="start no more of hyperfine's trials after this")
     args = parser.parse_args()
     if args.hyperfine is None:
         parser.error("hyperfine is not on PATH: give --hyperfine PATH, or '' to leave it out")
     began = time.monotonic()
     with tempfile.TemporaryDirectory() as name:
         large_comparison(Path(name))
-        verdicts(Path(name).resolve(), args)
+        verdicts(Path(name).resolve(), args, began + args.seconds)
     print(f"{args.jobs} at a time on {os.cpu_count()} cores, in {time.monotonic() - began:.0f} s")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import random
 import statistics
 import sys
@@ -105,7 +106,7 @@ class Sampler:
             advance(chunk.count(b"\n"))
 
         argv = [sys.executable, "-I", "-S", stopwatch.__file__, str(self._scratch)]
-        outcome = supervise(lambda: run_process(argv, self._scratch, commands[0].env, math.inf, receive))
+        outcome = supervise(lambda: run_process(argv, self._scratch, os.environ, math.inf, receive))
         if outcome.exit_code != 0:
             said = printed[-_LAST_WORDS:].decode(errors="replace").rpartition("]\n")[2]
             raise AkError(f"the process that times the benches stopped: {outcome.cause}\n{said}", code="bench-failed")

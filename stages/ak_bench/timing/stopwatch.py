@@ -24,7 +24,9 @@ def run(command: dict[str, Any], folder: str, null: int) -> tuple[int, float]:
     errors = os.open(f"{folder}/stderr", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
     streams = [(os.POSIX_SPAWN_DUP2, null, 0), (os.POSIX_SPAWN_DUP2, null, 1), (os.POSIX_SPAWN_DUP2, errors, 2)]
     restored = [signal.SIGPIPE, signal.SIGXFSZ]  # Python ignores these, and a child would inherit that.
-    program, argv, env = command["program"], command["argv"], command["env"]
+    # The environment's size shifts a program's memory, and so its speed. Two folders must not differ by that alone.
+    env = {"AK_PADDING": "." * (int.from_bytes(os.urandom(2)) % 4096)} | command["env"]
+    program, argv = command["program"], command["argv"]
     signal.setitimer(signal.ITIMER_REAL, command["timeout"])
     try:
         os.chdir(command["cwd"])

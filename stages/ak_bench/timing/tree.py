@@ -102,5 +102,5 @@ class Tree(msgspec.Struct, frozen=True):
         """Whether a path lies in one of the checkout's virtual environments, and setup has not made this tree one."""
         return any(
             os.path.exists(self.checkout / each / "pyvenv.cfg") and not (self.folder / each / "pyvenv.cfg").exists()
-            for each in [name, *Path(name).parents]
+            for each in [Path(name), *Path(name).parents]
         )

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    flags = parser.add_argument_group("judging timings (X is a fraction, such as 0.05, or a percentage, such as 5%%)")
+    flags = parser.add_argument_group("judging timings (X is a fraction, such as 0.05, or a percentage)")
     flags.add_argument("--significance", type=_level, metavar="X", help="a change needs p under this; default: 0.05")
     flags.add_argument(
         "--noise", type=_fraction, metavar="X", help="an interval wholly inside ±X is no change; default: 0.01"
