@@ -38,9 +38,9 @@ class Gaps:
                 message, hint = f"no group runs the tests of {package.name}", "`ak-discover` prints a group for it:"
                 yield Finding("missing-group", "error", message, hint, None, [package.folder or "."])
                 continue
-            skipped = [path for path in self._source(package) if self._claims(path) == (set(), set(), True)]
+            skipped = [path for path in self._survey.reach[package].used if self._claims(path) == (set(), set(), True)]
             if skipped:
-                yield _missing_input(runners[0], f"the source of {package.name} is allowlisted", sorted(skipped))
+                yield _missing_input(runners[0], f"files that {package.name} uses are allowlisted", sorted(skipped))
             yield from self._beyond(package, runners)
 
     def _runners(self, package: Package) -> list[str]:

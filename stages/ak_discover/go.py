@@ -1,12 +1,13 @@
 """Go modules: a group for each package that `go list` finds. Imports are read from the files, whatever their tags."""
 
 import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ak_discover.package import GO, Package, ask_tool
 from ak_discover.tree import Tree, inside, is_sample, join, lineage, parent, within
 
-_LIST = ["go", "list", "-e", "-find", "-json", "./..."]
-_OFFLINE = {"GOPROXY": "off", "GOWORK": "off", "GOFLAGS": "-mod=readonly -buildvcs=false"}
+_OFFLINE = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "GOWORK": "off", "GOFLAGS": "-mod=readonly -buildvcs=false"}
 
 
 def find_packages(tree: Tree) -> list[Package]:
@@ -26,10 +27,7 @@ def _used(tree: Tree, work: str) -> set[str]:
 def _module(tree: Tree, file: str, env: dict[str, str]) -> list[Package]:
     """A package without tests is a group too: `go test` compiles and vets it."""
     top = parent(file)
-    listed = {
-        tree.relative(each["Dir"]): each for each in ask_tool(_LIST, tree.root / top, file, _OFFLINE) if "Dir" in each
-    }
-    names = {folder: each["ImportPath"] for folder, each in listed.items() if folder is not None and tree.has(folder)}
+    names = _import_paths(tree, file)
     parents = {each for folder in names if folder for each in lineage(parent(folder))}
     replaced = [join(top, path) for path in re.findall(r"=>\s*(\.[\w./-]*)", tree.text(file))]
     shared = [path for name in ("go.mod", "go.sum", "vendor") if tree.has(path := join(top, name))]
@@ -51,3 +49,14 @@ def _module(tree: Tree, file: str, env: dict[str, str]) -> list[Package]:
         )
         for folder, name in names.items()
     ]
+
+
+def _import_paths(tree: Tree, file: str) -> dict[str, str]:
+    """By folder. Go is shown a go.mod without requirements, or it would download them just to list the packages."""
+    with TemporaryDirectory() as scratch:
+        bare = Path(scratch, "go.mod")
+        bare.write_text("\n".join([*re.findall(r"(?m)^\s*module\s*(?:\([^)]*\)|.*)", tree.text(file)), "go 1.18\n"]))
+        argv = ["go", "list", f"-modfile={bare}", "-e", "-find", "-json", "./..."]
+        listed = ask_tool(argv, tree.root / parent(file), file, _OFFLINE)
+    folders = {tree.relative(each["Dir"]): each["ImportPath"] for each in listed if "Dir" in each}
+    return {folder: name for folder, name in folders.items() if folder is not None and tree.has(folder)}

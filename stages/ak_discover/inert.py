@@ -40,7 +40,7 @@ TOOLS = {
 # A test that builds the site reads all of it.
 READERS = {tool: ["docs", "doc", "mkdocs*.y{,a}ml"] for tool in ("mkdocs", "sphinx-build", "vitepress", "docusaurus")}
 _SETTINGS = [glob for globs in TOOLS.values() for glob in globs]
-_FOLDERS = ["docs", "doc", "_examples", ".changeset", "changelog.d", "newsfragments", "rfcs", ".changes"]
+_FOLDERS = ["docs", "doc", "_examples", ".changeset", ".changelog", "changelog.d", "newsfragments", "rfcs", ".changes"]
 _FOLDERS += [".vscode", ".idea", ".zed", ".devcontainer", ".husky", ".cursor", ".claude", ".gemini", ".agents"]
 _GLOBS = [
     *(f"*{suffix}" for suffix in PROSE),
@@ -92,7 +92,7 @@ def workflows(tree: Tree) -> list[str]:
 
 def may_run_tests(tree: Tree, workflow: str) -> bool:
     text = tree.text(workflow)
-    return not text or bool(_MAY_TEST.search(re.sub(r"(?m)^\s*(#|shell:).*", "", text)))
+    return not text or bool(_MAY_TEST.search(re.sub(r"(?m)(^|\s)(#|shell:).*|https?://\S+", "", text)))
 
 
 def is_quiet(path: str) -> bool:

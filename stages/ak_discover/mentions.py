@@ -54,12 +54,7 @@ class Mentions:
         named: set[str] = set()
         for text in found.paths | {text for text in found.literals if "/" in text or text in self._names}:
             is_word = text not in found.paths and "/" not in text
-            if (
-                text.startswith(("./", "../"))
-                and text in found.specifiers
-                and file.endswith(JAVASCRIPT.suffixes)
-                and ".config." not in file
-            ):
+            if text.startswith(("./", "../")) and text in found.beside:
                 starts = anywhere[:1]
             elif _VARIABLE.sub("", text).startswith(("./", "../")):
                 starts = [anywhere[0], package.folder, package.cwd]

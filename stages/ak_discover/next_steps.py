@@ -14,13 +14,13 @@ from ak_documents.manifest import Manifest
 
 def remarks(survey: Survey) -> Iterator[tuple[str, list[str]]]:
     """Tests that no group runs."""
+    used = {other for reach in survey.reach.values() for other in reach.edges}
     unrun = [
         package.name
         for package, reach in survey.reach.items()
-        if not package.argv
-        and package.folder
-        and not any(each.argv for each in survey.holdings.holders(package.folder))
-        and any(map(package.looks_like_test, reach.files))
+        if package not in used
+        and any(package.looks_like_test(path) for path in reach.files if survey.holdings.holders(path) == [package])
+        and not package.argv
     ]
     if unrun:
         yield f"No group runs the test files of {some(unrun)}", ["If a script runs them, start again with --script."]
@@ -53,6 +53,7 @@ def _unignored(survey: Survey) -> list[str]:
     places = {line: package.cwd for package in survey.packages if package.argv for line in package.leftovers}
     asked = {}
     for line, folder in places.items():
-        path = join("" if line.startswith("/") else folder, line.strip("/"), "x.pyc" * line.endswith("/"))
+        held = "x.pyc" if line == "__pycache__/" else "x" * line.endswith("/")
+        path = join("" if line.startswith("/") else folder, line.strip("/").replace("*", "x"), held)
         asked[line] = Git(survey.tree.root, "check-ignore", "--quiet", "--", f"./{path}")
     return sorted(line for line, git in asked.items() if git.answer() is None)

@@ -128,6 +128,8 @@ def _package(tree: Tree, folder: str, file: str, tested: list[str], workspace: s
             *filter(None, [within(folder, home)]),
             *nested,
         ]
+        if package.argv[0] == "uv" and "setuptools" in str(table.get("build-system")):
+            package.leftovers.append("*.egg-info/")
     return package
 
 

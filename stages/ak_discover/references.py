@@ -19,11 +19,12 @@ _QUOTED = re.compile(r"""[rfb]?["'`]([^"'`\n]{1,200})["'`]""")
 _PATH_CALLS = ("oin", "ath", "resolve", "pen", "ir", "alk", "lob", "Sync", "::new", "::from")
 _JOINED = re.compile(r"\((?:" + "|".join(rf"(?<={name}\()" for name in _PATH_CALLS) + r")(?=([^;]{1,300}))")
 _DIVIDED = re.compile(r"""/ ?f?["'][^"'\n]{1,100}["'](?:\s*/ ?f?["'][^"'\n]{1,100}["'])*""")
-_SPECIFIER = re.compile(r"""(?:from|import|require|resolve|[mM]ock|Actual|types=)\s*\(?\s*["'`]([^"'`\n]+)""")
+_SPECIFIER = re.compile(r"""(?:from|import|require(?:\.resolve)?|[mM]ock|Actual|types=)\s*\(?\s*["'`]([^"'`\n]+)""")
 _IMPORT = re.compile(r"\n[ \t]*(?:>>> )?(?:from +([\w.]+) +)?import +(\([^)]*|.*)")
 _DYNAMIC_IMPORT = re.compile(r"""(?:import_module\(|importorskip\(|__import__\(|"-m",|'-m',)\s*["']([\w.]+)""")
 _DOTTED = re.compile(r"\w+(\.\w+)+(?<!\.py)")
 _FILTER = re.compile(r"""(?:--filter|--workspace|workspace|-F|-w)[ =]["']?([@\w][\w./-]*\w)""")
+_INCLUDE = re.compile(r'include(?:_str|_bytes)?!\(\s*"([^"]+)')
 _EMBED = re.compile(r"//go:embed (.*)")
 _WORD = re.compile(r"""[^\s"'`=,;&|()\[\]]+""")
 
@@ -34,6 +35,7 @@ class References:
     paths: set[str] = field(default_factory=set)  # Text that is used as a path.
     specifiers: set[str] = field(default_factory=set)  # What JavaScript and Go import.
     modules: set[str] = field(default_factory=set)  # What Python imports.
+    beside: set[str] = field(default_factory=set)  # Paths that can only be relative to the file.
 
 
 def is_code(path: str) -> bool:
@@ -64,8 +66,9 @@ def in_file(path: str, text: str) -> References:
         patterns = [word.removeprefix("all:") for line in _EMBED.findall(code) for word in _WORD.findall(line)]
         found.paths |= {f"./{pattern}" for pattern in patterns}
     elif path.endswith(JAVASCRIPT.suffixes) and ".config." not in path:
-        found.specifiers = set(_SPECIFIER.findall(code))
+        found.specifiers = found.beside = set(_SPECIFIER.findall(code))
     elif path.endswith(".rs"):
+        found.beside = set(_INCLUDE.findall(code))
         found.paths |= {"README*"} if "CARGO_PKG_README" in found.literals else set()
     else:
         found.specifiers = found.literals | set(_FILTER.findall(code))

@@ -13,7 +13,7 @@ from ak_discover.package import JAVASCRIPT, PYTHON, RUST, Package
 from ak_discover.references import in_command, is_code
 from ak_discover.regions import likely_tests
 from ak_discover.trails import COMMAND, Trail, follow_trails, is_settings
-from ak_discover.tree import Tree, base_name, escape, inside, parent
+from ak_discover.tree import Tree, base_name, escape, inside, is_sample, parent, within
 from ak_manifest.globs import GlobIndex
 
 
@@ -24,6 +24,7 @@ class Reach:
     region: list[str]
     files: list[str]
     tests: list[str] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)  # Its own files that its tests may run or read.
     edges: dict[Package, str] = field(default_factory=dict)
     needs: dict[str, str] = field(default_factory=dict)
     test_needs: dict[str, str] = field(default_factory=dict)
@@ -97,6 +98,9 @@ class Survey:
         reach.test_needs |= dict.fromkeys(patterns, package.declared_in)
         for source, paths in sorted(trail.items()):
             needs = reach.test_needs if source in tests or source == COMMAND else reach.needs
+            if not _is_aside(package, source):
+                own = [source] * source.endswith(package.language.suffixes) + sorted(filter(self.tree.is_file, paths))
+                reach.used.update(path for path in own if package in self.holdings.holders(path))
             for path in sorted(paths):
                 self._add_need(package, path, package.declared_in if source == COMMAND else source, needs)
             if source != COMMAND and is_code(source):
@@ -129,3 +133,9 @@ class Survey:
         if not self.tree.is_file(path) or not is_code(path):
             return False
         return "." in base_name(path) or bool(self._mentions.references(path).literals)
+
+
+def _is_aside(package: Package, path: str) -> bool:
+    """Whether a file of the package is one that its owner may fairly call irrelevant to the tests."""
+    top = within(path, package.folder).partition("/")[0]
+    return top not in package.language.test_folders and (is_sample(top) or top in ("setup.py", "bench", "benchmarks"))

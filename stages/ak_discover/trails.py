@@ -47,7 +47,7 @@ def _is_in_use(package: Package, path: str, holdings: Holdings) -> bool:
     """Release scripts and their like name half the repository. They count once something else names them."""
     top = within(path, package.folder).partition("/")[0]
     is_source = package.language in (GO, RUST) or holdings.tree.is_file(join(package.folder, top, "__init__.py"))
-    is_tool = top in _TOOL_FILES or top.endswith(".sh") or (top in _TOOL_FOLDERS and not is_source)
+    is_tool = top in _TOOL_FILES or path.endswith(".sh") or (top in _TOOL_FOLDERS and not is_source)
     return not is_tool or package.looks_like_test(path)
 
 

@@ -8,7 +8,7 @@ import tomllib
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,7 @@ class Tree:
         self.files = sorted(modes)
         self.is_file = modes.__contains__
         self._modes = modes
+        self._entries = cache(self._find_entries)
         self.links = {path for path, mode in modes.items() if mode == SYMLINK}
         self.children: dict[str, list[str]] = {"": []}
         for path in self.files:
@@ -78,9 +79,11 @@ class Tree:
 
     def above(self, folder: str, globs: list[str]) -> list[str]:
         """What matches in a folder or in one that holds it: where tools look for their configuration."""
-        matches = matcher(globs)
-        entries = (path for each in lineage(folder) for path in self.children.get(each, []))
-        return sorted(path for path in entries if matches(base_name(path)))
+        return sorted(path for each in lineage(folder) for path in self._entries(each, tuple(globs)))
+
+    def _find_entries(self, folder: str, globs: tuple[str, ...]) -> list[str]:
+        matches = _kept_matcher(globs)
+        return [path for path in self.children.get(folder, []) if matches(base_name(path))]
 
     def matched(self, globs: Iterable[str]) -> dict[str, list[str]]:
         """The files that each glob matches. One that matches nothing, or is not valid, is left out."""
@@ -153,6 +156,9 @@ def matcher(globs: Iterable[str], source: str = "") -> Callable[[str], bool]:
     except GlobError as error:
         raise AkError(f'{source}: "{listed[error.position]}" {error}', error.hint) from error
     return lambda path: bool(index.matching(path))
+
+
+_kept_matcher = cache(matcher)
 
 
 def escape(path: str) -> str:

@@ -74,6 +74,14 @@ def test_a_mistyped_glob_fails_only_if_the_allowlist_catches_the_source(repo):
     assert findings(repo, *groups, allowlist=["**"])[0] == ("error", "missing-input", "b", ["packages/b/src/index.js"])
 
 
+def test_a_package_may_allowlist_what_its_tests_do_not_use(repo):
+    files = {f"packages/b/{path}": "" for path in ("scripts/release.js", "examples/use.js", "README.md", "NOTES.md")}
+    files["packages/b/test/docs.js"] = "read('../README.md')"
+    groups = [member("a"), member("b", depends_on=["a"], owned_paths=["packages/b/{src,test}", "**/package.json"])]
+    found = findings(repo, *groups, files=files, allowlist=["**/*.md", "**/{scripts,examples}/**"])
+    assert found == [("error", "missing-input", "b", ["packages/b/README.md"])]
+
+
 def test_a_group_outside_the_full_suite_fails_unless_it_is_run_anyway(repo):
     extra = group("extra", argv=["pytest", "tests/extra"], owned_paths=[])
     suite = {"full_suite": ["a", "b"]}

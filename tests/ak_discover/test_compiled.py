@@ -27,7 +27,7 @@ def go_package(folder, body=""):
 def test_cargo_finds_a_fault_through_a_dev_dependency_and_is_not_stale(repo):
     check = "#[test]\nfn it() { assert_eq!(a::VALUE, 1); }\n"
     files = crate("a") | crate("b", '[dev-dependencies]\na = { path = "../a" }', check) | crate("c")
-    adopt(repo, CARGO_WORKSPACE | files)
+    adopt(repo, CARGO_WORKSPACE | files | {".gitignore": "*.pyc"})
     repo.write({"crates/a/src/lib.rs": "pub const VALUE: i32 = 2;\n"})
     receipt = repo.optimize("--run", "--fail-fast", env={"CARGO_NET_OFFLINE": "true"}).json
     assert (receipt["status"], statuses(receipt)) == ("failed", {"a": "passed", "b": "failed"})
@@ -39,7 +39,8 @@ def test_what_a_crate_reaches(repo):
     files = crate("a", source='#![doc = include_str!("../../../README.md")]\n') | {"crates/a/tests/it.rs": ""}
     files |= crate("b", '[build-dependencies]\nrenamed = { package = "a", path = "../a" }')
     files |= crate("c", source='#[path = "../../d/tests/support.rs"]\nmod support;\n')
-    files |= crate("d") | {"crates/d/tests/support.rs": "", "Cargo.lock": "", "CHANGELOG.md": ""}
+    files |= crate("d", source='#![doc = include_str!("../README.md")]\n') | {"crates/d/README.md": ""}
+    files |= {"crates/d/tests/support.rs": "", "Cargo.lock": "", "CHANGELOG.md": ""}
     found = Discovered(repo, CARGO_WORKSPACE | files)
     assert found.runs("README.md") == found.runs("crates/a/src/lib.rs") == {"a", "b"}
     assert found.runs("crates/a/tests/it.rs") == {"a"}
@@ -76,6 +77,7 @@ def test_what_a_go_package_reaches(repo):
     files |= {"a/a_test.go": "package a\n", "a/testdata/in.txt": "", "docs/x.txt": "", "CHANGELOG.md": ""}
     files |= {"b/b_test.go": f'package b_test\nimport _ "{A}"\nvar file = filepath.Join("..", "a", "testdata")\n'}
     files |= {"c/c_windows.go": f'package c\nimport _ "{A}/inner"\nimport _ "example.org/not/downloaded"\n'}
+    files["go.mod"] = "module example.com/m\ngo 1.99\nrequire example.org/not v1.0.0\n"
     found = Discovered(repo, GO_MODULE | files)
     assert found.runs("a/a.go") == found.runs("a/testdata/in.txt") == {A, B}
     assert found.runs("a/a_test.go") == {A}
