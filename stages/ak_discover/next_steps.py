@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from ak_core.git import Git, start_resolving
+from ak_core.git import Git
 from ak_core.terminal import some
 from ak_discover.survey import Survey
 from ak_discover.tree import is_sample, join, parent
@@ -41,11 +41,11 @@ def next_commands(survey: Survey, manifest: Manifest, file: Path, flag: Path | N
         commands.append(f"{appending} >> {shlex.quote(files[1])}  # or what the tests leave makes a run stale")
     option = f" --manifest {shlex.quote(str(flag))}" if flag else ""
     commands.append(f"git add {shlex.join(files)} && git commit -m 'Add the test-impact manifest'")
-    if start_resolving(root, "HEAD~").answer():
-        commands.append(f"ak test check{option} --history 50")
+    commands.append(f"ak test check{option} --history 50  # run it in CI too: it notices new packages and imports")
     if any(group.narrow for group in manifest.groups):
         commands.append(f"ak test record{option}  # to run single tests of the pytest groups")
-    return [*commands, f"ak test optimize{option} --base HEAD --run  # after an edit"]
+    commands.append(f"ak test optimize{option} --base HEAD --run  # after an edit")
+    return [*commands, f"ak test corpus{option} --output corpus.json  # to test the manifest against seeded faults"]
 
 
 def _unignored(survey: Survey) -> list[str]:

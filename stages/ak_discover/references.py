@@ -25,6 +25,9 @@ _DYNAMIC_IMPORT = re.compile(r"""(?:import_module\(|importorskip\(|__import__\(|
 _DOTTED = re.compile(r"\w+(\.\w+)+(?<!\.py)")
 _FILTER = re.compile(r"""(?:--filter|--workspace|workspace|-F|-w)[ =]["']?([@\w][\w./-]*\w)""")
 _INCLUDE = re.compile(r'include(?:_str|_bytes)?!\(\s*"([^"]+)')
+_AFTER_VARIABLE = re.compile(r"\}(/[\w./@*{$-]+)")
+_PROSE_SUFFIX = re.compile(r"""\.(?:(?<=["'\\]\.)|\{(?:\w+,)*?)(md|mdx|rst)\b""")
+_LISTING = re.compile(r"(?i)walk|listdir|read_?dir|iterdir|scandir|glob")
 _EMBED = re.compile(r"//go:embed (.*)")
 _WORD = re.compile(r"""[^\s"'`=,;&|()\[\]]+""")
 
@@ -57,6 +60,9 @@ def in_file(path: str, text: str) -> References:
         return References(set(_WORD.findall(code)))
     found = References(set((_PLAIN_LITERAL if path.endswith((".py", ".rs")) else _LITERAL).findall(code)))
     found.literals |= {word for text in found.literals if " " in text for word in text.split() if "/" in word}
+    found.literals |= {*_AFTER_VARIABLE.findall(code), *(text.partition("?")[0] for text in found.literals)}
+    if (suffixes := _PROSE_SUFFIX.findall(code)) and _LISTING.search(code):
+        found.literals |= {f"*.{suffix}" for suffix in suffixes}
     chains = [*map(_arguments, set(_JOINED.findall(code))), *_DIVIDED.findall(code)]
     found.paths = set(filter(None, map(_as_path, chains)))
     if path.endswith((".py", ".pyi", ".pyx")):

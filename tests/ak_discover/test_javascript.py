@@ -122,6 +122,19 @@ def test_a_fixture_that_another_package_reads_runs_both(repo):
     assert found.runs("packages/a/src/index.js") == {A}
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import text from '../../../README.md?raw'",
+        "read(`${process.cwd()}/../../README.md`)",
+        "read(__dirname + '/../../../README.md')",
+        "globSync('**/*.{js,md}', { cwd: root })",
+    ],
+)
+def test_prose_that_a_test_reads_runs_it(repo, code):
+    assert Discovered(repo, workspace("a", "b") | {"packages/a/test/docs.js": code}).runs("README.md") == {A}
+
+
 def test_a_name_in_common_is_no_edge(repo):
     files = {"packages/b/src/a.js": "", "packages/b/src/deep/use.js": "require('../a'); expect(kind).toBe('a')"}
     assert Discovered(repo, workspace("a", "b") | files).runs("packages/a/src/index.js") == {A}

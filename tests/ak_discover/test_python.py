@@ -141,6 +141,8 @@ def test_uv_is_told_where_pytest_is(repo):
         {"tests/test_docs.py": "open(f'{ROOT}/docs/{name}.md')\n"},
         {"src/app/help.py": "TEXT = (ROOT / 'docs' / 'guide.md').read_text()\n"},
         {"docs/test_snippets.py": TEST},
+        {"tests/test_docs.py": "read(f'{Path(__file__).parent}/../docs/guide.md')\n"},
+        {"tests/test_docs.py": "[name for _, _, names in os.walk(ROOT) for name in names if name.endswith('.md')]\n"},
         {"tests/test_docs.py": "run(['mkdocs', 'build'])\n"},
         {"src/app/help.py": "PAGES = ROOT.rglob('*.md')\n"},
         {"tests/test_docs.py": "import links\n", "scripts/links.py": "open('docs/guide.md')\n"},
