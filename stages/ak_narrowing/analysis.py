@@ -101,7 +101,7 @@ class Analysis:
         names = [[each and each.arg for each in kind] for kind in kinds]
         defaults = [arguments.defaults, arguments.kw_defaults]
         scan = self._scan(type(node).__name__, node.name, is_generator, names, defaults, node.decorator_list)
-        prose = self._scan(ast.get_docstring(node, clean=False), getattr(node, "type_params", []))
+        prose = self._scan(getattr(node, "type_params", []))
         for annotation in [*(each.annotation for kind in kinds for each in kind if each), node.returns]:
             prose.annotation(annotation)
         kind, binds = Kind.DEF | self._decorators(node, scan), [node.name]
@@ -115,7 +115,7 @@ class Analysis:
                 if "name" in words:
                     known = isinstance(words["name"], ast.Constant)
                     binds, kind = ([*binds, str(words["name"].value)], kind) if known else (binds, kind | Kind.AUTOUSE)
-        self._add(node, scope, guard, scan, binds, kind, prose)
+        self._add(node, scope, guard, scan, binds, kind, prose).doc = digest_of(ast.get_docstring(node, clean=False))
 
     def _class(self, node: ast.ClassDef, scope: str, guard: Scan) -> None:
         scan = self._scan(
@@ -128,8 +128,8 @@ class Analysis:
         kind = Kind.CLASS | self._decorators(node, scan)
         if any(chain_of(word.value)[-1:] != ("ABCMeta",) for word in node.keywords):
             kind |= Kind.OPEN
-        prose = self._scan(ast.get_docstring(node, clean=False))
-        self._add(node, scope, guard, scan, [node.name], kind, prose).bases = names
+        header = self._add(node, scope, guard, scan, [node.name], kind)
+        header.bases, header.doc = names, digest_of(ast.get_docstring(node, clean=False))
         self._body(node.body, f"{scope}.{node.name}".lstrip("."), guard)
 
     def _decorators(self, node: Def | ast.ClassDef, scan: Scan) -> Kind:

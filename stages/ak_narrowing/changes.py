@@ -15,7 +15,7 @@ from ak_narrowing.impact_map import folders_of
 from ak_narrowing.outline import module_name
 from ak_narrowing.snapshot import extra_digests
 from ak_narrowing.spread import Spread
-from ak_pytest.notes import EXISTS, LISTED, MISSING, OPAQUE, READ
+from ak_pytest.notes import EXISTS, LISTED, MISSING, OPAQUE, OPENED, READ
 
 _CONFIGURATION = frozenset(
     [
@@ -50,20 +50,32 @@ class Changes:
         try:
             for path in modules:
                 if path in self.after:
-                    self._check(path)
+                    self._parse(path)
             for path in self.paths:
                 self._path(path)
             if any(path in modules or self.matters(path) for path in self.paths):
                 what = next(path for path in self.paths if path in modules or self.matters(path))
                 self.spread.key(OPAQUE, Cause(what, 3), "runs", "a program that cannot be followed")
             self.spread.run()
+            for path in modules:
+                if path in self.after and path not in self.edits.entered:
+                    self._check(path)
         except Unreadable as error:
             raise Whole(f"a Python file cannot be compiled: {error}") from error
         except OSError as error:
             raise Whole(f"{os.path.relpath(error.filename, self.resolver.root)} cannot be read") from error
 
+    def _parse(self, path: str) -> None:
+        try:
+            self.resolver.analyse(path)
+        except Unreadable as error:
+            raise Whole(f"{path} cannot be compiled: {error}") from error
+
     def _check(self, path: str) -> None:
-        """Some errors, such as `return` outside a function, appear only after parsing."""
+        """Some errors, such as `return` outside a function, appear only after parsing.
+
+        A test that enters the file would meet them too, so this is needed only where no such test is selected.
+        """
         try:
             tree, python = self.resolver.analyse(path).tree, self.recorded.stored.python
             with warnings.catch_warnings(record=True) as seen:
@@ -84,6 +96,7 @@ class Changes:
         is_module = path in recorded.stored.modules
         accounted = is_module or recorded.knows(READ + path)
         spread.key(READ + path, cause, "read", path)
+        spread.key(OPENED + path, cause, "read", path)  # Perhaps a stranger did, so this accounts for nothing.
         if added or removed or not is_module:
             spread.key(EXISTS + path, cause._replace(steps=1), "looked for", path)
         if added or removed:

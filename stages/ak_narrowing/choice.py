@@ -10,13 +10,14 @@ from ak_documents.narrowing import Narrowing
 from ak_manifest.project import Project
 from ak_narrowing.cause import Cause, Whole
 from ak_narrowing.changes import Changes
-from ak_narrowing.impact_map import UNKNOWN_IMPORTER, ImpactMap, positions, unpack
+from ak_narrowing.impact_map import UNKNOWN_IMPORTER, ImpactMap, positions, set_of, unpack
 from ak_narrowing.outline import module_name
 from ak_narrowing.resolver import Resolver
 from ak_narrowing.spread import Spread
 from ak_pytest.notes import CALL, MODULE
 
 _FIRST, _IMPORTS, _LAST = -1, 2, 1000
+_MOST_NAMESAKES = 3
 
 
 def choose(project: Project, group: Group, recorded: ImpactMap, source: dict[str, str]) -> tuple[list[str], Narrowing]:
@@ -164,12 +165,24 @@ class _Choice:
                 self._add(_LAST, "the tests of its file pass only in order", recorded.tests_in(file))
         return self._ordered()
 
+    def _favour_namesakes(self) -> None:
+        """A test whose id names a changed data file is likely to be about that file."""
+        recorded = self.recorded
+        for path in [path for path in self.changes.paths if not path.endswith(".py")][:_MOST_NAMESAKES]:
+            stem = os.path.basename(path).partition(".")[0]
+            if len(stem) > 2 and stem in recorded.stored.tests:
+                named = set_of([at for at, test in enumerate(recorded.tests) if stem in test.partition("::")[2]])
+                self.hits += [
+                    (_FIRST, why, tests & named) for steps, why, tests in self.hits if steps == 0 and tests & named
+                ]
+
     def _ordered(self) -> tuple[list[str], Narrowing]:
         recorded, stored = self.recorded, self.recorded.stored
         ids, micros, follows = recorded.tests, stored.microseconds, unpack(stored.follows)
         edited = {recorded.test_paths.get(path) for path in self.changes.paths}
         stems = {module_name(path).strip("_") for path in self.changes.paths}
         reasons: dict[str, int] = {}
+        self._favour_namesakes()
         by_file: dict[str, list[tuple[int, int, int, str, int]]] = {}
         taken = 0
         # Among equals, the test that shares a cause with the fewest others is the likeliest to be about it.

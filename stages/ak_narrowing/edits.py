@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 
 from ak_narrowing.cause import Cause, Whole
 from ak_narrowing.effects import taint_effects
-from ak_narrowing.outline import Kind, Outline, Statement, module_name, plain_name
+from ak_narrowing.outline import CALLED, Kind, Outline, Statement, module_name, plain_name
 from ak_narrowing.spread import Spread
-from ak_pytest.notes import GLOBAL, MODULE
+from ak_pytest.notes import CALL, GLOBAL, MODULE
 
 
 class Edits:
@@ -20,6 +20,7 @@ class Edits:
         self.new_tests: dict[str, list[str]] = {}  # By path. With no names, the file is new.
         self.gone_tests: dict[str, list[str]] = {}
         self.lost_imports = False
+        self.entered: set[str] = set()  # Files with a changed function that a test entered.
 
     def loaded(self, file: str, cause: Cause, seen: set[str] | None = None) -> None:
         """A module is now imported, or no longer is: follow its effects on others, and those of its imports."""
@@ -55,6 +56,8 @@ class Edits:
             if name not in new.functions or new.functions[name].digest != function.digest:
                 self.effective = True
                 spread.function(file, name, Cause(f"{plain_name(name)} ({file})"))
+                if self.recorded.tests_with(f"{CALL}{file}\0{name}") and file not in self.recorded.test_paths:
+                    self.entered.add(file)
         before, after = ([each.digest for each in outline.statements] for outline in (old, new))
         for action, first, last, start, end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
             if action == "equal":
@@ -62,6 +65,9 @@ class Edits:
                     if was.prose != now.prose:
                         self.effective = True
                         spread.annotation(file, now, _cause(file, now))
+                    elif was.doc != now.doc:
+                        self.effective = True
+                        spread.prose.statement(file, now, _cause(file, now))
                 continue
             self.effective = True
             for statement in old.statements[first:last]:
@@ -98,7 +104,7 @@ class Edits:
                 self.gone_tests.setdefault(file, []).append(name)
             elif is_test and not old.binding(statement.binds[0], scope):
                 self.new_tests.setdefault(file, []).append(name)
-        if "__all__" in [*statement.binds, *(each.partition("/")[0] for each in statement.writes)]:
+        if "__all__" in [*statement.binds, *(each.partition("/")[0].removesuffix(CALLED) for each in statement.writes)]:
             lists = [
                 [each.strings for each in outline.statements if "__all__" in each.mentions] for outline in (old, new)
             ]

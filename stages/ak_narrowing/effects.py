@@ -6,7 +6,7 @@ import builtins
 from typing import TYPE_CHECKING
 
 from ak_narrowing.cause import Cause, Whole
-from ak_narrowing.outline import ARGUMENT, OWN_STATE, Kind, Statement, plain_name
+from ak_narrowing.outline import ARGUMENT, CALLED, OWN_STATE, Kind, Statement, plain_name
 from ak_pytest.notes import CALL
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ def taint_retained(spread: Spread, functions: set[tuple[str, str]], cause: Cause
 def _mutate(spread: Spread, file: str, reference: str, cause: Cause, data_only: bool = False) -> None:
     if not spread.once("mutate", file, reference, data_only):
         return
+    called, reference = reference.endswith(CALLED), reference.removesuffix(CALLED)
     found = list(spread.resolver.resolve(file, reference))
     if reference.startswith(">") and not found and not data_only:  # A name that the module does not define.
         *module, name = reference[1:].split("/")
@@ -78,8 +79,11 @@ def _mutate(spread: Spread, file: str, reference: str, cause: Cause, data_only: 
         is_signal = not home and "signal" in name and not spread.resolver.is_standard(name)
         if data_only and (origin is None or origin.kind & Kind.DEF) and not is_signal:
             continue
+        if home and not name and called:
+            continue  # A function of one of the project's modules, whose own writes are followed.
         if not home or not name or (origin and origin.kind & Kind.SHARED and not data_only):
-            raise Whole(f"{file} changes state outside itself as it is imported, and {cause.what} changed")
+            state = reference.lstrip(">!").replace("/", ".") or "global state"
+            raise Whole(f"{cause.what} changed, and through it what {file} does to {state} at import")
         spread.name(home, name, cause)
         if origin and origin.kind & Kind.DEF:  # It may return a global, and the caller changed that.
             outline = spread.resolver.outline(home)

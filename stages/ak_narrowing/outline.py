@@ -16,6 +16,7 @@ from msgspec import Struct
 
 OWN_STATE = ")"  # In `writes`: a closure's variable or a default argument.
 ARGUMENT = "("  # In `writes`: something that the caller passed.
+CALLED = "()"  # Ends a reference in `writes`: a method of it was called.
 ANYTHING = ">!"  # In `writes`: state that has no name.
 
 
@@ -47,8 +48,8 @@ class Function(Struct, array_like=True, gc=False):
 class Statement(Struct, array_like=True, gc=False):
     """What a module or class body executes. Of a function or class, only the header.
 
-    `prose` covers the docstring and annotations, and `weak` is what those mention: both matter only to code
-    that introspects. `target` is a reference to what an import or alias binds.
+    `doc` is the docstring's digest, `prose` that of the annotations, and `weak` what those mention: they matter only
+    to code that introspects. `target` is a reference to what an import or alias binds.
     """
 
     scope: str
@@ -64,6 +65,7 @@ class Statement(Struct, array_like=True, gc=False):
     bases: list[str] = []
     target: str = ""
     strings: list[str] = []  # Of `__all__`.
+    doc: int = 0
 
 
 class Outline(Struct, array_like=True, gc=False):

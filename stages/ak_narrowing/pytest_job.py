@@ -2,7 +2,7 @@
 
 import marshal
 import os
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -36,16 +36,19 @@ async def run_job(
     *,
     record: bool = False,
     ordered: Sequence[str] | None = (),
+    files: Iterable[str] = (),
     fail_fast: bool = False,
     otherwise_nothing: bool = False,
 ) -> tuple[Outcome, list[Answer]]:
     """Each choice is for one environment. In any other, every test runs, or with `otherwise_nothing` none does.
 
-    A recording keeps the tests of each `ordered` file in one process; with None, all tests.
+    A recording keeps the tests of each `ordered` file in one process; with None, all tests. It watches for
+    native code that opens `files`.
     """
     request = {
         "root": str(root),
         "record": record,
+        "folders": sorted({path.rpartition("/")[0] for path in files if not path.endswith(".py")}),
         "ordered": None if ordered is None else list(ordered),
         "fail_fast": fail_fast,
         "selections": {each.environment: {"tests": tests, "unaffected": each.unaffected} for tests, each in choices},

@@ -95,7 +95,7 @@ class Spread:
             self.mention([word], lambda mentions: word in mentions, cause)
 
     def annotation(self, file: str, statement: Statement, cause: Cause) -> None:
-        """A statement's docstring or annotations may differ."""
+        """A statement's annotations may differ."""
         if not self.parent and not self.resolver.outline(file).lazy_annotations and statement.weak:
             self.imports.setdefault(file, cause)
         is_field = statement.scope and not statement.kind & (Kind.DEF | Kind.CLASS)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Collection
 
-from ak_narrowing.outline import ANYTHING, ARGUMENT, OWN_STATE
+from ak_narrowing.outline import ANYTHING, ARGUMENT, CALLED, OWN_STATE
 from ak_narrowing.scan import MUTATOR, Chain, Def, Imports, Scan
 
 
@@ -30,7 +30,7 @@ def writes_of(scan: Scan, node: Def, local: set[str], enclosing: Collection[str]
         elif root in local:
             pending += [(*source, *chain[1:2]) for source in scan.sources.get(root, []) if source]
             if root in names:
-                found.update((ARGUMENT, OWN_STATE) if keeps else (ARGUMENT,))
+                found.update((ARGUMENT, CALLED, OWN_STATE) if keeps else (ARGUMENT,))
         elif root in enclosing:
             found.update((OWN_STATE, ARGUMENT))
         else:
@@ -44,4 +44,4 @@ def changed(root: str, chain: Chain) -> str:
         return ANYTHING
     if root.startswith(">!") and chain[-1].endswith("()") and not MUTATOR.match(chain[-1]):
         return ""
-    return "/".join([root, *(name for name in chain[1:] if name.isidentifier())])
+    return "/".join([root, *(name for name in chain[1:] if name.isidentifier())]) + CALLED * chain[-1].endswith("()")

@@ -11,7 +11,7 @@ from ak_documents.manifest import Group
 from ak_documents.plan import Selected
 from ak_manifest.project import Project
 from ak_narrowing.impact_map import ImpactMap, NoMap, load_map
-from ak_pytest.notes import EXISTS, LISTED, MISSING, READ
+from ak_pytest.notes import EXISTS, LISTED, MISSING, OPENED, READ
 
 _REMEDY = "run `ak test record` to narrow again"
 
@@ -38,7 +38,7 @@ def recorded_readers(project: Project, paths: list[str]) -> dict[str, list[str]]
 
 
 def _depends_on(project: Project, recorded: ImpactMap, path: str) -> bool:
-    if path in recorded.stored.modules or recorded.knows(READ + path) or recorded.knows(EXISTS + path):
+    if path in recorded.stored.modules or any(recorded.knows(kind + path) for kind in (READ, OPENED, EXISTS)):
         return True
     if path in recorded.stored.source and os.path.lexists(project.root / path):
         return False

@@ -27,6 +27,8 @@ class Access:
         self.notes, self.calls = notes, calls
         self.interpreters = 0  # Python children that were started and owe a report
         self._written: set[str] = set()
+        self.now_and_then: Callable[[], None] | None = None
+        self._opens = 0
         handlers: dict[str, Callable[..., None]] = {
             "open": self._open,
             "os.listdir": self._list,
@@ -58,6 +60,8 @@ class Access:
     def _note(self, kind: str, path: Any) -> None:
         if isinstance(path, (str, bytes, os.PathLike)):
             for name in self.notes.paths(os.fsdecode(path)):
+                if kind == READ:
+                    self.notes.opened.add(name)
                 if name not in self._written:
                     self.notes.add(kind + name)
 
@@ -67,12 +71,17 @@ class Access:
         self._note(READ, path)
 
     def _open(self, path: Any, mode: object, flags: int) -> None:
+        self._opens += 1
+        if self.now_and_then and not self._opens % 500:
+            self.now_and_then()
         if isinstance(path, int) or _importing(_caller(2)):
             return
         if flags & (os.O_TRUNC | os.O_EXCL):
             self._written.update(self.notes.paths(os.fsdecode(path)))
-        else:
-            self._note(READ, path)
+        elif not self._for_project(_caller(2)) and (self.notes.finished or os.fsdecode(path).endswith(".py")):
+            self.notes.opened.update(self.notes.paths(os.fsdecode(path)))
+            return  # For a report: of coverage, or of a warning's source line.
+        self._note(READ, path)
 
     def _list(self, path: Any) -> None:
         frame = _caller(2)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from .notes import CALL, INTROSPECTS, MODULE, OPAQUE, READ, Notes
+from .notes import CALL, COPIERS, INTROSPECTS, MODULE, OPAQUE, READ, Notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ class _Calls:
         file = self.notes.source(code.co_filename)
         if file is not None:
             self.notes.add(f"{CALL}{file}\0{code.co_firstlineno}\0{code.co_name}")
-        if code.co_flags & _FUNCTION and not _introspection.isdisjoint(code.co_names):
+        reads = code.co_flags & _FUNCTION and not _introspection.isdisjoint(code.co_names)
+        if reads and not code.co_filename.endswith(COPIERS):
             self.notes.add(INTROSPECTS)
 
     def enter(self, frame: FrameType, code: CodeType) -> bool:

@@ -22,17 +22,20 @@ from typing import Any
 
 import pytest
 
+from . import warmth
 from .relay import Relay
 from .selection import file_of
 from .tracer import Tracer, exit_now, merge
 from .waves import stop_if_asked
 
-# Seconds that a recording may spend on forks beyond the time of the tests themselves.
-_ALLOWANCE = 1.0
+# Seconds that a recording may spend on forks and on repeated fixtures.
+_ALLOWANCE = 0.5
+# And this share of the tests' time.
+_SHARE = 0.6
 # A fork costs about this many times the system call: the rest is page faults and the exit.
-_FORK_COST = 6
+_FORK_COST = 14
 # Up to this many tests, forks are cheap enough not to be counted.
-_SMALL_SUITE = 150
+_SMALL_SUITE = 250
 
 
 class Forks:
@@ -42,7 +45,7 @@ class Forks:
         """`done` gets each test, its new keys, and whether it followed another in its process."""
         self.tracer, self.done, self.ordered = tracer, done, ordered
         self.credit = _ALLOWANCE
-        self.imported: set[str] = set()
+        self._quickest_fork = 1.0
         self._in_fork = self._last = False
         self._started = self._fork_cost = self._shared_cost = 0.0
 
@@ -96,28 +99,32 @@ class Forks:
             finally:
                 exit_now(status)
         self.tracer.own_fork = False
+        self._quickest_fork = min(self._quickest_fork, perf_counter() - self._started)
         os.close(writer)
         position, last = first, False
         with open(reader, "rb") as pipe:
             while not last and pipe.peek(1):
-                events, keys, lines, last, self.credit, modules = pickle.load(pipe)
+                events, keys, lines, last, self.credit, warm = pickle.load(pipe)
                 relay.replay(items[position], events)
                 merge(self.tracer.notes.by_line, lines)
                 self.done(items[position], keys, position > first)
-                self.imported.update(modules)
+                warmth.adopt(warm)
                 position += 1
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         if not last:
             relay.crash(items[position], f"the test's process ended with status {status}")
+            self.done(items[position], set(), False)
             position += 1
         return position
 
     def _child(self, items: list[pytest.Item], first: int, relay: Relay, writer: int) -> None:
         self._in_fork = True
-        self._fork_cost = (perf_counter() - self._started) * _FORK_COST * (len(items) > _SMALL_SUITE)
+        self._fork_cost = (
+            min(self._quickest_fork, perf_counter() - self._started) * _FORK_COST * (len(items) > _SMALL_SUITE)
+        )
         atexit._clear()
         self.tracer.take()
-        notes, loaded = self.tracer.notes, set(sys.modules)
+        notes, before = self.tracer.notes, warmth.mark()
         notes.by_line = {}
         relay.intercept()
         with open(writer, "wb") as pipe:
@@ -127,10 +134,10 @@ class Forks:
                     atexit._run_exitfuncs()
                     sys.stdout.flush()
                     sys.stderr.flush()
-                modules = list(sys.modules.keys() - loaded) if self._last else []
+                warm = warmth.since(before) if self._last else ([], [])
                 lines, notes.by_line = notes.by_line, {}
                 events = relay.take(self._last)
-                pickle.dump((events, keys, lines, self._last, self._balance(), modules), pipe)
+                pickle.dump((events, keys, lines, self._last, self._balance(), warm), pipe)
                 pipe.flush()
 
             self._run_tests(items, first, send)
@@ -149,7 +156,7 @@ class Forks:
 
     def _balance(self) -> float:
         own_time = perf_counter() - self._started - self._shared_cost - self._fork_cost
-        return self.credit + max(own_time, 0) - self._shared_cost - self._fork_cost
+        return self.credit + max(own_time, 0) * _SHARE - self._shared_cost - self._fork_cost
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, None, None]:

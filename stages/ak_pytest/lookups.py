@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import sys
 
-from .notes import GLOBAL, INTROSPECTS, MEMBER, MEMBERS, MISSING, Notes
+from .notes import COPIERS, GLOBAL, INTROSPECTS, MEMBER, MEMBERS, MISSING, Notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _class_name = type.__dict__["__name__"].__get__
 
 def watch(notes: Notes) -> set[str]:
     """Wrap the built-in lookups. Returns the names already noted, to clear when the notes are."""
-    real_getattr, real_hasattr, real_dir, real_vars = getattr, hasattr, dir, vars
+    real_getattr, real_hasattr, real_setattr, real_dir, real_vars = getattr, hasattr, setattr, dir, vars
     seen: set[str] = set()
 
     def by_collection() -> bool:
@@ -34,8 +34,13 @@ def watch(notes: Notes) -> set[str]:
     def note(target: object, name: object) -> None:
         if not isinstance(name, str) or by_collection():
             return
-        if name in ("__doc__", "__annotations__") and sys._getframe(2).f_code.co_name != "update_wrapper":
-            notes.add(INTROSPECTS)
+        if name in ("__doc__", "__annotations__"):
+            caller: Any = sys._getframe(2)
+            while caller.f_back and caller.f_globals.get("__name__") == "inspect":
+                caller = caller.f_back
+            # pytest asks for signatures only to learn the names of arguments.
+            if not caller.f_code.co_filename.endswith((*COPIERS, "/_pytest/compat.py")):
+                notes.add(INTROSPECTS)
         if issubclass(type(target), _Module):
             filename = _namespace(target).get("__file__")
             file = notes.source(filename) if type(filename) is str else None
@@ -61,6 +66,13 @@ def watch(notes: Notes) -> set[str]:
             note(target, name)
         return real_hasattr(target, name)
 
+    def noting_setattr(target: object, name: str, value: object, /) -> None:
+        """mock.patch finds what it replaces in `__dict__`, which cannot be watched."""
+        __tracebackhide__ = True
+        if type(name) is not str or name not in seen or notes.importing or type(target) is _Module:
+            note(target, name)
+        real_setattr(target, name, value)
+
     def noting_dir(*target: object) -> list[str]:
         if not target:
             return sorted(sys._getframe(1).f_locals)
@@ -74,11 +86,11 @@ def watch(notes: Notes) -> set[str]:
         note(target[0], "*")
         return real_vars(*target)
 
-    for wrapper in (noting_getattr, noting_hasattr, noting_dir, noting_vars):
+    for wrapper in (noting_getattr, noting_hasattr, noting_setattr, noting_dir, noting_vars):
         name = wrapper.__name__.removeprefix("noting_")
         wrapper.__name__ = wrapper.__qualname__ = name
         wrapper.__module__ = "builtins"  # pickles name these functions
-        setattr(builtins, name, wrapper)
+        real_setattr(builtins, name, wrapper)
     sys.meta_path.append(_Misses(notes))
     return seen
 

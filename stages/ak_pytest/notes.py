@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 CALL = "c\0"  # file, first line, name: a function was entered
 MODULE = "m\0"  # file: a module was executed
 READ = "r\0"  # file
+OPENED = "v\0"  # file: opened by native code, a child or, since that cannot be told, a stranger
 LISTED = "l\0"  # folder
 EXISTS = "s\0"  # path: asked for by stat, whether or not it was there
 GLOBAL = "g\0"  # file, name: looked up on a module by a computed name; "*" for all names
@@ -26,6 +27,8 @@ FIXTURE = "f\0"  # name
 INTROSPECTS = "d"  # read a docstring or an annotation
 OPAQUE = "o"  # did something that cannot be followed
 
+# These only copy a docstring to a wrapper, where whoever reads it will be seen.
+COPIERS = ("/contextlib.py", "/functools.py")
 _NOT_SOURCE = {"site-packages", "dist-packages", "__pycache__", ".pytest_cache", ".git"}
 
 
@@ -39,9 +42,11 @@ class Notes:
         self.importing: list[tuple[FrameType, str]] = []
         # Before the tests, an import belongs to its line alone; in a test, to the test as well.
         self.in_test = True
+        self.finished = False  # The tests are over.
         self.files: dict[str, str | None] = {}
         self._folders: dict[str, str | None] = {}
         self.busy = False
+        self.opened: set[str] = set()  # By Python, since the last test.
         inner = (os.path.realpath(sys.prefix), os.path.realpath(sys.base_prefix))
         self._outside = tuple(
             path + os.sep

@@ -18,7 +18,7 @@ from .startup import job
 from .tracer import active as tracer
 
 job.hide()
-tracer.lead()
+tracer.lead(job.folders)
 
 
 class Recorder(selector.Tally):
@@ -61,7 +61,7 @@ class Recorder(selector.Tally):
             self.forks.run(session)
         finally:
             tracer.take()
-            tracer.notes.in_test = False
+            tracer.notes.in_test, tracer.notes.finished = False, True
             tracer.calls.forked()
             tracer.calls.proceed()
         return True
@@ -100,7 +100,7 @@ class Recorder(selector.Tally):
 
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self, config: pytest.Config) -> None:
-        self.collecting[""] |= tracer.take()
+        self.collecting[""] |= tracer.take() | tracer.unattributed
         own, foreign = set[str](), set[str]()
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")

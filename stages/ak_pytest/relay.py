@@ -21,6 +21,7 @@ class Relay:
         real = manager._inner_hookexec
 
         def call(name: str, methods: Any, arguments: Any, first_only: bool) -> Any:
+            __tracebackhide__ = True
             if name == "pytest_runtest_logreport":
                 self.events.append(("report", arguments["report"]))
             elif name == "pytest_warning_recorded":

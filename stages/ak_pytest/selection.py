@@ -87,11 +87,29 @@ class Selection:
             return names
         spared = set(self.unaffected.get(file, ()))
         for missing in self.wanted[file].keys() - names - {""}:
-            # Its id may have passed to a sibling; with no sibling left, trust nothing in the file.
+            # Its id may have passed to a sibling; with no sibling left, run all that was found in the file.
             base = missing.partition("[")[0]
             siblings = {n for n in names if n == base or n.startswith((f"{base}[", f"{base}::"))}
             spared = spared - siblings if siblings else set()
         return spared
+
+
+class UnaffectedFunctions:
+    """Skips parametrizing functions that have no selected test. Whatever gives one a new test also selects it."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.idle: dict[str, set[str]] = {}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[pytest.Item] | None:
+        file = file_of(collector)
+        if file not in self.idle:
+            unaffected, wanted = self.selection.unaffected.get(file, ()), self.selection.wanted.get(file, ())
+            spared, selected = ({test.partition("[")[0] for test in tests} for tests in (unaffected, wanted))
+            self.idle[file] = spared - selected
+        outer = name_of(collector.nodeid)
+        return [] if (f"{outer}::{name}" if outer else name) in self.idle[file] else None
 
 
 def is_file(collector: pytest.Collector) -> bool:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import gc
+
 import pytest
 
-from .selection import Selection, waive_coverage_floor
+from . import tracebacks
+from .selection import Selection, UnaffectedFunctions, waive_coverage_floor
 from .startup import job
 from .waves import Waves
 
@@ -24,6 +27,13 @@ class Tally:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self) -> None:
         job.hide()  # not earlier: xdist's workers need it
+
+    def pytest_collectstart(self) -> None:
+        """pytest and the first conftest.py are loaded."""
+        if job.paused_gc:
+            job.paused_gc = False
+            gc.freeze()
+            gc.enable()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.ran.add(report.nodeid)
@@ -57,11 +67,15 @@ def configure(config: pytest.Config, tally: Tally) -> None:
     config.pluginmanager.register(tally)
     if job.fail_fast:
         config.option.maxfail = 1
+    if job.record or job.selection is not None:
+        tracebacks.hasten()
     if job.selection is None:
         return
     waive_coverage_floor(config)
     selection = tally.selection = Selection(config, job.selection, reorder=job.fail_fast)
     config.pluginmanager.register(selection)
+    if not job.record and not selection.names_tests:
+        config.pluginmanager.register(UnaffectedFunctions(selection))
     distributed = hasattr(config, "workerinput") or config.getoption("dist", "no") != "no"
     unusual = selection.names_tests or config.option.collectonly or pytest.version_tuple < (8,)
     if job.fail_fast and not (job.record or distributed or unusual):

@@ -6,6 +6,7 @@ a whole probe takes) and receives one `result-PID` for each pytest session.
 
 from __future__ import annotations
 
+import gc
 import marshal
 import os
 import sys
@@ -32,9 +33,11 @@ class Job:
         self.fail_fast: bool = request["fail_fast"]
         # Test files that a recording must not split; None to run every test in pytest's own process.
         self.ordered: list[str] | None = request["ordered"]
+        self.folders: list[str] = request["folders"]  # Those of the repository that hold data.
         self.environment = digest(self.root)
         # None runs everything: no selection was made for this environment.
         self.selection: dict[str, Any] | None = request["selections"].get(self.environment, request["otherwise"])
+        self.paused_gc = False
         self.plugins = os.environ.get("PYTEST_PLUGINS")
 
     def answer(self, **result: object) -> None:
@@ -74,6 +77,10 @@ class _AwaitPytest:
             job.answer()
             sys.stdout.flush()
             os._exit(0)
+        # Start-up makes objects that last. Collecting among them, then and at exit, costs a fifth of a short run.
+        if gc.isenabled() and (job.record or job.selection is not None):
+            job.paused_gc = True
+            gc.disable()
         ours = f"{__package__}.{'recorder' if job.record else 'selector'}"
         _set("PYTEST_PLUGINS", f"{job.plugins},{ours}" if job.plugins else ours)
 

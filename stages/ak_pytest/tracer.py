@@ -28,6 +28,7 @@ class Tracer:
         self.reports = True  # false in pytest's own process and in the forks that run its tests
         self.own_fork = False
         self.wrappers: set[str] = set()
+        self.unattributed: set[str] = set()
         self._seen = lookups.watch(self.notes)
         self.calls = Calls(self.notes)
         self._access = Access(self.notes, self.calls)
@@ -53,6 +54,7 @@ class Tracer:
         self.reports, self.own_fork = not self.own_fork, False
         self._access.interpreters = 0
         if self.reports:
+            self._access.now_and_then = None  # The events are pytest's process's to read.
             self._announce()
 
     def _exit(self, status: int) -> None:
@@ -74,9 +76,13 @@ class Tracer:
         owed, self._access.interpreters = self._access.interpreters, 0
         return owed
 
-    def lead(self) -> None:
+    def lead(self, folders: list[str]) -> None:
         """This is pytest's process. Those that are still running are the command's wrappers."""
         self.reports = False
+        from .native import NativeReads
+
+        self._native = NativeReads(self.notes.root, folders)
+        self._access.now_and_then = self._native.drain
         os.unlink(self._path)
         self.wrappers = set(os.listdir(self.folder))
 
@@ -90,6 +96,10 @@ class Tracer:
         if owed > 0:
             self.notes.current.add(OPAQUE)
         keys, self.notes.current = self.notes.current, set()
+        native = self._native.take(self.notes.opened)
+        # Before the tests there is no telling which module read it, or who uses what it read.
+        (keys if self.notes.in_test else self.unattributed).update(native)
+        self.notes.opened.clear()
         self._seen.clear()
         return keys
 

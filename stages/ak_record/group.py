@@ -100,7 +100,9 @@ class GroupRecording:
                 return await run_process(group.argv, folder, environment, group.timeout_seconds, output)
 
             root = self.project.root
-            outcome, answers = await run_job(root, launch, self.environment, choices, record=record, ordered=ordered)
+            outcome, answers = await run_job(
+                root, launch, self.environment, choices, record=record, ordered=ordered, files=self.source
+            )
             pane.failed = outcome.exit_code != 0
             pane.verdict = f"{status_of(outcome)} in {duration(outcome.seconds)}" + f" ({outcome.cause})" * pane.failed
         return outcome, answers
@@ -130,6 +132,8 @@ class GroupRecording:
             if outcome.exit_code in (0, _TESTS_FAILED) and len(answers) == 1:
                 recording, failed = _recording(answers[0], old, choice), answers[0].failed
                 passed = {test.id for test in recording.tests if test.outcome != "failed"}
+                if outcome.exit_code == 0 and not passed.issuperset(first.failed):  # It was skipped, or not found.
+                    outcome, failed = replace(outcome, exit_code=_TESTS_FAILED), first.failed
                 if mended := [test for test in first.failed if test in passed]:
                     self._ordered.update(test.partition("::")[0] for test in mended)
                     stored = self._build(recording, old, first)
