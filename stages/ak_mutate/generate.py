@@ -15,7 +15,7 @@ from ak_bench.corpus.scratch import scratch_folder
 from ak_bench.corpus.sources import LINK, Sources
 from ak_bench.export import resolve_commit
 from ak_core.progress import progress
-from ak_core.terminal import plural, say
+from ak_core.terminal import is_live, plural, say
 from ak_documents.codec import FILE_LIMIT, MIB
 from ak_documents.corpus import Case, CasePolicy, Corpus, Dropped, Generation, Source
 from ak_documents.errors import AkError
@@ -74,9 +74,10 @@ def _cases(
 ) -> list[Case]:
     cases: list[Case] = []
     room = FILE_LIMIT - MIB
+    if not request.quiet and is_live():
+        say("Running every group once without a fault.")
+    oracle = Oracle(sound, sources, inherited(request.pass_env), request.verbose)
     with progress("Cases", request.cases, request.quiet or request.verbose) as step:
-        step("running every group without a fault", 0)
-        oracle = Oracle(sound, sources, inherited(request.pass_env), request.verbose)
         # However few cases are wanted, every group and the allowlist may have a few turns.
         for fault in islice(drawn, TRIES_PER_CASE * request.cases + 3 * (len(sound.manifest.groups) + 1)):
             step(f"{plural(dropped.total(), 'fault')} dropped; trying {fault.path}", 0)
@@ -88,7 +89,7 @@ def _cases(
                 continue
             case = replace(
                 sound,
-                id=f"{len(cases) + 1}:{fault.path[-400:]}",
+                id=f"{len(cases) + 1}:{'/'.join(fault.path.split('/')[-2:])[-40:]}",
                 description=fault.description,
                 changes={fault.path: fault.text},
                 expected_failures=list(failures),

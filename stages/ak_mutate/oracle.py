@@ -10,6 +10,7 @@ from ak_bench.corpus.fixture import Fixture
 from ak_bench.corpus.sources import Sources
 from ak_bench.corpus.workspace import open_workspace
 from ak_compare.corpus.validity import arm_problems
+from ak_core.console import Show
 from ak_core.terminal import some
 from ak_documents.corpus import Case
 from ak_documents.errors import AkError
@@ -19,8 +20,8 @@ from ak_documents.trials import Arm
 PATIENCE_FACTOR, PATIENCE_SECONDS = 4, 3
 Drop = Literal["harmless", "hanging", "flaky", "abnormal"]
 _COPY = (
-    "-V shows its output. The copy has the head commit, your ignored dependencies and a fresh HOME:\n"
-    "commit what it lacks, or use --setup or --pass-env."
+    "The copy has the head commit, your ignored dependencies and a fresh HOME.\n"
+    "If the group passes in the checkout, commit what the copy lacks, or use --setup or --pass-env."
 )
 
 
@@ -29,7 +30,7 @@ class Oracle:
 
     def __init__(self, sound: Case, sources: Sources, inherited: Mapping[str, str], verbose: bool) -> None:
         self._sources, self._inherited, self._verbose = sources, inherited, verbose
-        arm = self._run(sound)
+        arm = self._run(sound, "failures")
         if arm.problems:
             problem = arm.problems[0]
             raise AkError(f"in a copy without any fault, {problem.message}", problem.hint, "tests-failing")
@@ -57,6 +58,6 @@ class Oracle:
             return "abnormal"
         return dict(sorted(failed.items())) or "harmless"
 
-    def _run(self, case: Case) -> Arm:
+    def _run(self, case: Case, show: Show = "nothing") -> Arm:
         with open_workspace(Fixture(case, self._sources), self._inherited) as workspace:
-            return run_arm("baseline", workspace, self._verbose)
+            return run_arm("baseline", workspace, self._verbose, show=show)

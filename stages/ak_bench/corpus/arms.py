@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 import ak_run.schedule  # noqa: F401
 from ak_bench.corpus.workspace import Workspace
+from ak_core.console import Show
 from ak_core.signals import Interrupted
 from ak_core.terminal import some
 from ak_documents.base import Problem, Reason
@@ -28,17 +29,21 @@ Advise = Callable[[Case, Project, Changes], Changes]
 _EVERY_GROUP = [Reason("baseline", "the baseline runs every group")]
 
 
-def run_arm(name: ArmName, workspace: Workspace, verbose: bool, advise: Advise | None = None) -> Arm:
+def run_arm(
+    name: ArmName, workspace: Workspace, verbose: bool, advise: Advise | None = None, show: Show = "nothing"
+) -> Arm:
+    """`show` is how much of the groups' output appears, unless `verbose` shows it all."""
+    show = "commands" if verbose else show
     steps, problems = workspace.set_up(verbose)
     try:
-        arm = Arm(problems=problems) if problems else _plan_and_run(name, workspace, verbose, advise)
+        arm = Arm(problems=problems) if problems else _plan_and_run(name, workspace, show, advise)
     except AkError as error:
         message = error.message.replace(f"{workspace.root}/", "")
         arm = Arm(problems=[Problem("not-run", f"it could not be planned or run: {message}", error.hint)])
     return replace(arm, setup=steps)
 
 
-def _plan_and_run(name: ArmName, workspace: Workspace, verbose: bool, advise: Advise | None) -> Arm:
+def _plan_and_run(name: ArmName, workspace: Workspace, show: Show, advise: Advise | None) -> Arm:
     began = time.perf_counter()
     project, changes = workspace.inspect()
     if edits := workspace.edits(changes):
@@ -51,7 +56,7 @@ def _plan_and_run(name: ArmName, workspace: Workspace, verbose: bool, advise: Ad
         everything = [Selected(group, _EVERY_GROUP) for group in project.groups]
         planned = replace(planned, selected=everything, skipped=[], fallback_reasons=[])
     events: list[Event] = []
-    end = run(workspace.root, planned, Options(show="commands" if verbose else "nothing"), events.append)
+    end = run(workspace.root, planned, Options(show=show), events.append)
     if end.signal:
         raise Interrupted(end.signal)
     arm = Arm(

@@ -62,12 +62,10 @@ class Fixture:
         return {name for name, _ in self.base.items() ^ self.changed.items()}
 
     @property
-    def borrowed(self) -> list[str]:
+    def borrows(self) -> bool:
         """A setup may install or delete things, which must not happen in the original's folders."""
-        if not self.case.source or not self.snapshot:
-            return []
-        wanted = not self.case.setup if self.case.source.borrow is None else self.case.source.borrow
-        return self.snapshot.lent if wanted else []
+        source = self.case.source
+        return source is not None and (not self.case.setup if source.borrow is None else source.borrow)
 
     def _edited(self, before: Files, edits: Mapping[str, str | None], place: str) -> Files:
         after = dict(before)

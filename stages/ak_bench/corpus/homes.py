@@ -74,6 +74,13 @@ def fresh_homes(folder: Path) -> dict[str, str]:
     return homes | {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": str(folder)}
 
 
+def go_downloads(proxy: str | None) -> dict[str, str]:
+    """Has Go read the modules that the caller has downloaded, as it would a proxy, before it asks the network."""
+    go_path = os.environ.get("GOPATH", "").partition(os.pathsep)[0] or os.path.expanduser("~/go")
+    folder = Path(os.environ.get("GOMODCACHE") or f"{go_path}/pkg/mod", "cache/download").absolute()
+    return {"GOPROXY": f"{folder.as_uri()},{proxy or 'direct'}"} if os.path.isdir(folder) else {}
+
+
 @contextmanager
 def only(variables: Mapping[str, str]) -> Iterator[None]:
     """Make these our own environment, so that the planner's Git is as isolated as the commands are."""

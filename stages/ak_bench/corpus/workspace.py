@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ak_bench.borrow import borrow
 from ak_bench.corpus.fixture import BASE_TIME, Fixture
-from ak_bench.corpus.homes import fresh_homes, only
+from ak_bench.corpus.homes import fresh_homes, go_downloads, only
 from ak_bench.corpus.scratch import scratch_folder
 from ak_bench.corpus.sources import LINK, Files
 from ak_bench.redirect import redirected
@@ -81,10 +81,11 @@ def open_workspace(fixture: Fixture, inherited: Mapping[str, str], changed: bool
     with scratch_folder(fixture.sources.scratch) as folder:
         workspace = Workspace(fixture, folder / "repo", fixture.changed if changed else fixture.base)
         _create_repository(workspace)
-        variables = {**inherited, **fresh_homes(folder)}
-        if fixture.snapshot:
-            variables |= borrow(fixture.snapshot.folder, workspace.root, fixture.borrowed)
-            variables = redirected(variables, fixture.snapshot.folder, workspace.root)
+        variables = {**fresh_homes(folder), **inherited}  # A home is inherited only if the user asked for it by name.
+        if source := fixture.snapshot:
+            if fixture.borrows:
+                variables |= borrow(source.folder, workspace.root, source.lent) | go_downloads(variables.get("GOPROXY"))
+            variables = redirected(variables, source.folder, workspace.root)
         with only(variables):
             yield workspace
     gc.collect(1)  # Commands put off collections for the sake of start-up, and each event loop leaves cycles behind.

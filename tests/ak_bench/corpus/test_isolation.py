@@ -55,6 +55,11 @@ def test_credentials_are_not_passed_on_unless_named(tmp_path, monkeypatch):
         assert [name for name, value in seen.items() if "hush" in value] == ["WANTED"]
 
 
+def test_a_home_is_shared_only_if_it_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("CARGO_HOME", "/mine")
+    assert [seen["CARGO_HOME"] for seen in environments(tmp_path, pass_env=["CARGO_HOME"])] == ["/mine"] * 2
+
+
 def test_version_managers_still_find_their_toolchains(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("NVM_DIR", "/opt/nvm")

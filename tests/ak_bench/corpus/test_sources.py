@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from ak_documents.errors import AkError
@@ -52,3 +54,15 @@ def test_ignored_files_are_lent_but_not_secrets_or_caches(tmp_path, repo):
     assert holds(tmp_path, {"path": "repo"}, "test ! -e dist", setup=[["true"]])
     assert holds(tmp_path, {"path": "repo", "borrow": True}, script, setup=[["true"]])
     assert holds(tmp_path, {"path": "repo", "borrow": False}, "test ! -e dist")
+
+
+@pytest.mark.skipif(not shutil.which("go"), reason="needs go")
+def test_go_reads_the_modules_that_the_caller_has_downloaded(tmp_path, repo, monkeypatch):
+    cache = Checkout(tmp_path / "modules")
+    cache.write({"cache/download/example.invalid/lib/@v/list": "v1.2.3\n"})
+    cache.write({"cache/download/example.invalid/lib/@v/v1.2.3.info": '{"Version": "v1.2.3"}'})
+    cache.write({"cache/download/example.invalid/lib/@v/v1.2.3.mod": "module example.invalid/lib\n"})
+    monkeypatch.setenv("GOMODCACHE", str(cache.root))
+    repo.commit({"go.mod": "module shop\n"})
+    script = "go telemetry off; GOPROXY=${GOPROXY%,*} GOSUMDB=off go list -m example.invalid/lib@v1.2.3"
+    assert holds(tmp_path, {"path": "repo"}, script)
