@@ -15,6 +15,7 @@ demo: install
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
 
 test: install
+	$(BIN)/python -m compileall -q stages
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 check: install

@@ -49,7 +49,7 @@ def execute(args: Namespace) -> int:
     from ak_plan.planner import plan
 
     project = load_project(query.root, args.manifest, args.policy)
-    named = report_files(args)
+    named = [*report_files(args), *filter(None, [args.semantic_context])]
     changes = ak_advise.flags.with_advice(project, query.result(), args, [args.evidence, *named])
     planned = plan(project, changes, args.evidence, args.all, named)
     return _run(query.root, planned, args) if args.run else deliver(planned, args)

@@ -1,5 +1,6 @@
 """The state of the source: the head commit and the contents of local changes, and their fingerprint."""
 
+import errno
 import hashlib
 import json
 import os
@@ -89,8 +90,10 @@ def _digest(path: bytes) -> str:
     """`mode:blob id`, as Git would stage it, so that a file keeps its digest when it is committed."""
     try:
         facts = os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return ABSENT
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):  # Its folder may have become a file or a link.
+            return ABSENT
+        raise
     if stat.S_ISLNK(facts.st_mode):
         target = os.readlink(path)
         return "120000:" + hashlib.sha1(b"blob %d\0%s" % (len(target), target)).hexdigest()

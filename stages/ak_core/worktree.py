@@ -24,8 +24,11 @@ class WorktreeQuery:
         self._listing = Git(root, "ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard")
 
     def result(self) -> "Worktree":
-        listing = self._listing.output()
-        return Worktree(self.root, self._status.output(), listing)
+        try:
+            listing = self._listing.output()
+        finally:
+            status = self._status.output()
+        return Worktree(self.root, status, listing)
 
 
 class Worktree:

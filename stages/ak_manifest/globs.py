@@ -7,6 +7,7 @@ number of patterns, and no pattern can make matching backtrack.
 import re
 from collections.abc import Hashable, Iterable, Iterator
 from fnmatch import translate
+from functools import cache
 from typing import Generic, TypeVar
 
 K = TypeVar("K", bound=Hashable)
@@ -167,6 +168,7 @@ def _alternatives(pattern: str) -> Iterator[list[str]]:
         yield [*segments, "**"] if text.endswith("/") and segments and segments[-1] != "**" else segments
 
 
+@cache
 def _expand_braces(pattern: str) -> list[str]:
     import bracex
 

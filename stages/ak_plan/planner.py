@@ -31,7 +31,8 @@ def plan(
     named_files: Sequence[Path] = (),
 ) -> Plan:
     """`named_files` are other files that the command's flags name, which are artifacts like the evidence."""
-    located = (repository_path(project.root, file) for file in [evidence, *named_files] if file)
+    context = project.root / found.semantic.context if found.semantic and found.semantic.context else None
+    located = (repository_path(project.root, file) for file in [evidence, context, *named_files] if file)
     artifacts = sorted(set(filter(None, located)) - project.config_paths)
     changes = with_artifacts(found.changes, artifacts, project.config_paths)
     source = found.source_fingerprint if changes == found.changes else fingerprint(found.head_commit, changes)
