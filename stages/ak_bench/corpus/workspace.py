@@ -16,6 +16,7 @@ from ak_bench.corpus.homes import fresh_homes, go_downloads, only
 from ak_bench.corpus.scratch import scratch_folder
 from ak_bench.corpus.sources import LINK, Files
 from ak_bench.redirect import redirected
+from ak_core.git import child_environment
 from ak_core.processes import run_process, supervise
 from ak_core.source import ABSENT, fingerprint, raw_path
 from ak_core.terminal import some, write_stderr
@@ -29,8 +30,7 @@ SETUP_TIMEOUT_SECONDS = 1800
 _GIT_FILES = {
     "HEAD": "ref: refs/heads/main\n",
     "config": "[core]\nrepositoryformatversion = 0\nfilemode = true\nbare = false\n[gc]\nauto = 0\n",
-    # The case's own files are staged, so whatever is untracked came from the setup or the tests.
-    "info/exclude": "*\n",
+    "info/everything": "*\n",
     # Files are stored as they are, whatever the fixture's .gitattributes would convert.
     "info/attributes": "* -text -eol -filter -ident -working-tree-encoding\n",
 }
@@ -44,9 +44,9 @@ class Workspace:
         self.leftovers: list[Path] = []  # Untracked, and not ignored because the fixture's .gitignore says so.
 
     def set_up(self, verbose: bool) -> tuple[list[SetupStep], list[Problem]]:
-        steps, output = [], write_stderr if verbose else len
+        steps, environment, output = [], child_environment(), write_stderr if verbose else len
         for argv in self.fixture.case.setup:
-            outcome = supervise(partial(run_process, argv, self.root, os.environ, SETUP_TIMEOUT_SECONDS, output))
+            outcome = supervise(partial(run_process, argv, self.root, environment, SETUP_TIMEOUT_SECONDS, output))
             steps.append(SetupStep(argv, outcome.exit_code, round(outcome.seconds, 6)))
             if outcome.exit_code != 0:
                 message = f"setup command {len(steps)} ({argv[0]}) failed: {outcome.cause}"
@@ -86,9 +86,18 @@ def open_workspace(fixture: Fixture, inherited: Mapping[str, str], changed: bool
             if fixture.borrows:
                 variables |= borrow(source.folder, workspace.root, source.lent) | go_downloads(variables.get("GOPROXY"))
             variables = redirected(variables, source.folder, workspace.root)
-        with only(variables):
+        with only(variables | _ignoring_untracked(workspace.root)):
             yield workspace
     gc.collect(1)  # Commands put off collections for the sake of start-up, and each event loop leaves cycles behind.
+
+
+def _ignoring_untracked(root: Path) -> dict[str, str]:
+    """The case's own files are staged, so whatever is untracked came from the setup or the tests.
+
+    Only our Git may ignore it all, or a linter would find no file to read. `child_environment` withholds this setting.
+    """
+    file = f"{root}/.git/info/everything"
+    return {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.excludesFile", "GIT_CONFIG_VALUE_0": file}
 
 
 def _create_repository(workspace: Workspace) -> None:

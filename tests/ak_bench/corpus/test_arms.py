@@ -89,6 +89,13 @@ def test_the_base_is_committed_in_a_sound_repository(tmp_path):
     assert compare(tmp_path, case(group("core", script), expected_failures=[]))["status"] == "passed"
 
 
+def test_tools_that_honour_gits_ignore_rules_see_the_fixture(tmp_path):
+    visible = ["sh", "-c", "! git check-ignore --no-index core/tool.py"]
+    lint = group("core", argv=[sys.executable, "-m", "ruff", "check", "--select", "F821", "."])
+    bug = case(lint, files={"core/tool.py": ""}, changes={"core/tool.py": "undefined\n"}, setup=[visible])
+    assert compare(tmp_path, bug)["status"] == "passed"
+
+
 def test_line_endings_survive_the_fixtures_attributes(tmp_path):
     files = {".gitattributes": "* text=auto eol=lf\n", "core/value": "good", "other/dos": "a\r\n"}
     toucher = group("core", f"touch other/dos; {CORE_IS_GOOD}")
@@ -96,7 +103,8 @@ def test_line_endings_survive_the_fixtures_attributes(tmp_path):
     assert (comparison["status"], first_trial(comparison)["selection"]["selected"]) == ("passed", ["core"])
 
 
-def test_narrowing_faces_the_oracle(tmp_path):
+def test_narrowing_faces_the_oracle(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE")  # So that recording and running leave files that nothing ignores.
     files = {
         "core/money.py": "def half(x):\n    return x // 2\n\n\ndef twice(x):\n    return x * 2\n",
         "core/test_money.py": (
