@@ -52,6 +52,7 @@ INVALID = {
         "not-run",
         "not valid JSON",
     ),
+    "a test that removes the repository": (case(group("core", "rm -rf .git; false")), "source-changed", "unreadable"),
     "a test that removes the manifest": (case(group("core", "rm -r .agentkit; false")), "source-changed", "unreadable"),
 }
 
