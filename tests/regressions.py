@@ -140,6 +140,31 @@ case(
     ("register(1)\n", "register(1)\nfrom . import unused_plugin\n"),
     files={"pkg/unused_plugin.py": PLUGIN.format("plugin_added")},
 )
+case("guard_flipped", REGISTRY + "ON = False\nregister(1)\nif ON:\n    register(2)\n", GET, ("False", "True"))
+case("flag_at_import", REGISTRY + "ON = False\ndef start():\n    if ON:\n        register(2)\nregister(1)\nX = start()\n", GET, ("False", "True"))
+case(
+    "guarded_import",
+    REGISTRY + "ON = False\nregister(1)\nif ON:\n    from . import dormant\n",
+    GET,
+    ("False", "True"),
+    files={"pkg/dormant.py": PLUGIN.format("guarded_import")},
+)
+case(
+    "shared_by_instances",
+    f"{LOAD}class C:\n    seen = {{}}\n    def put(self):\n        self.seen['a'] = load()\nUNUSED = C().put()\n",
+    "assert m.C().seen['a'] == 1",
+    ONE,
+)
+ABSTRACT = "import abc\nclass A(abc.ABC):\n    @abc.abstractmethod\n    def f(self):\n        pass\nclass B(A):\n    def f(self):\n        return 1\n"
+case("abstract", ABSTRACT, "assert m.B()", ("    def f(self):\n        return 1", "    pass"))
+case("new_annotation", "class C:\n    a: int\n", "assert len(m.C.__annotations__) == 1", ("a: int", "a: int\n    b: int"))
+case(
+    "script",
+    "X = 1\n",
+    "import subprocess, sys\nsubprocess.run([sys.executable, '-m', 'pkg.main'], check=True)",
+    ("1", "2"),
+    files={"pkg/main.py": "from pkg.script import X\nif __name__ == '__main__':\n    assert X == 1\n"},
+)
 SUBCLASS = ("class A(Base)", "class B(Base):\n    pass\nclass A(Base)")
 case("subclasses", "class Base:\n    pass\nclass A(Base):\n    pass\n", "assert len(m.Base.__subclasses__()) == 1", SUBCLASS)
 case(

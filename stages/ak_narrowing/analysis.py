@@ -11,7 +11,7 @@ from ak_narrowing.scan import Def, Imports, Scan, chain_of, digest_of, import_me
 from ak_narrowing.writes import changed, writes_of
 
 _PLAIN_DECORATORS = re.compile(
-    "property|setter|getter|deleter|staticmethod|classmethod|abstractmethod|overload|override|"
+    "property|setter|getter|deleter|staticmethod|classmethod|overload|override|"
     "final|wraps|contextmanager|asynccontextmanager|cached_property|lru_cache|cache|no_type_check|"
     "skip|skipIf|skipUnless"
 )
@@ -75,11 +75,14 @@ class Analysis:
                 self._other(node, scope, guard)
 
     def _branch(self, node: ast.If, scope: str, guard: Scan) -> None:
-        is_main = ast.unparse(node.test) == "__name__ == '__main__'"  # A script is followed as text.
+        if not node.orelse and ast.unparse(node.test) == "__name__ == '__main__'":
+            self._other(node, scope, guard)
+            script = self.outline.statements[-1]  # Its effects stay in the script's own process.
+            script.kind, script.writes, script.calls, script.passed = Kind.NONE, [], [], []
+            return
         test = self._scan(node.test)
-        if not is_main:
-            self._add(node.test, scope, guard, test, sorted(test.stores), Kind.NONE)
-        for taken, body in enumerate([node.orelse] if is_main else [node.orelse, node.body]):
+        self._add(node.test, scope, guard, test, sorted(test.stores), Kind.NONE)
+        for taken, body in enumerate([node.orelse, node.body]):
             inner = self._scan(node.test, taken)
             inner.parts += guard.parts
             inner.chains |= guard.chains
@@ -126,7 +129,7 @@ class Analysis:
         names = scan.references(bases, (), self._imports)
         scan.tokens.update(f"^{name.lstrip('>!').rpartition('/')[2]}" for name in names)
         kind = Kind.CLASS | self._decorators(node, scan)
-        if any(chain_of(word.value)[-1:] != ("ABCMeta",) for word in node.keywords):
+        if node.keywords:
             kind |= Kind.OPEN
         header = self._add(node, scope, guard, scan, [node.name], kind)
         header.bases, header.doc = names, digest_of(ast.get_docstring(node, clean=False))
@@ -159,6 +162,8 @@ class Analysis:
         kind = Kind.CACHES if any(_CACHING.search(chain[-1]) for chain in scan.called if chain) else Kind.NONE
         if isinstance(value, ast.Constant) and isinstance(node, ast.Assign) and not scope and not scan.assigned:
             kind |= Kind.INERT if all(isinstance(each, ast.Name) for each in node.targets) else Kind.NONE
+        if isinstance(node, ast.Assign | ast.AnnAssign) and (value is None or isinstance(value, ast.Constant)):
+            kind |= Kind.CONSTANT
         # Work done for its effect alone: a library that is called so changes something of its own.
         for each in ast.walk(node):
             if isinstance(each, ast.Expr) and isinstance(each.value, ast.Call):
@@ -196,6 +201,8 @@ class Analysis:
     ) -> Statement:
         imports = self._imports
         scan.chains |= guard.chains
+        if any(chain[-1] != "TYPE_CHECKING" for chain in guard.chains):
+            kind |= Kind.GUARDED
         writes = {
             changed(target, chain)
             for chain in filter(None, scan.assigned | scan.mutated)

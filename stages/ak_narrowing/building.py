@@ -113,10 +113,11 @@ class Builder:
                 found[as_listed(owner)] = keys
             else:
                 found[""] |= keys
-        for file in recording.files:  # One that failed before it ran has no module yet.
+        for file in recording.files:  # Not Python, a link, or too broken to run: followed as text.
             path = as_listed(os.path.normpath(f"{recording.rootdir}/{file}"))
             if path not in self.modules:
-                found.setdefault(as_listed(file), set()).add(READ + path)
+                real = as_listed(os.path.relpath(os.path.realpath(self.root / path), self.root))
+                found.setdefault(as_listed(file), set()).update((READ + path, READ + real))
         return found
 
     def _line(self, file: str, line: int, keys: list[str], collecting: dict[str, set[str]]) -> None:

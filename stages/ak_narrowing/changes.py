@@ -12,7 +12,7 @@ from ak_narrowing.analysis import Unreadable
 from ak_narrowing.cause import Cause, Whole
 from ak_narrowing.edits import Edits
 from ak_narrowing.impact_map import folders_of
-from ak_narrowing.outline import module_name
+from ak_narrowing.outline import module_name, module_path
 from ak_narrowing.snapshot import extra_digests
 from ak_narrowing.spread import Spread
 from ak_pytest.notes import EXISTS, LISTED, MISSING, OPAQUE, OPENED, READ
@@ -57,6 +57,9 @@ class Changes:
                 what = next(path for path in self.paths if path in modules or self.matters(path))
                 self.spread.key(OPAQUE, Cause(what, 3), "runs", "a program that cannot be followed")
             self.spread.run()
+            for statement, cause in self.spread.conditional_imports:  # The list grows meanwhile.
+                self.edits.conditional_import(statement, cause)
+                self.spread.run()
             for path in modules:
                 if path in self.after and path not in self.edits.entered:
                     self._check(path)
@@ -150,9 +153,13 @@ class Changes:
         stored = self.recorded.stored
         namesakes = [file for file in self.resolver.by_name.get(name, ()) if file in stored.modules]
         in_package = f"{home}/__init__.py" in self.after
-        if self._above_code(home) and (
-            (name in self.resolver.foreign or namesakes) if not in_package else f"{home}/{name}.py" in namesakes
-        ):
+        loose = any(os.path.dirname(module_path(file)) + "/__init__.py" not in self.before for file in namesakes)
+        hides = (
+            f"{home}/{name}.py" in namesakes
+            if in_package
+            else loose or (name in self.resolver.foreign and self._above_code(home))
+        )
+        if hides and (self._above_code(home) or self.matters(path)):
             raise Whole(f"the new {path} may hide another module of that name")
         if not self.matters(path):
             return False

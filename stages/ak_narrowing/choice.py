@@ -10,14 +10,14 @@ from ak_documents.narrowing import Narrowing
 from ak_manifest.project import Project
 from ak_narrowing.cause import Cause, Whole
 from ak_narrowing.changes import Changes
-from ak_narrowing.impact_map import UNKNOWN_IMPORTER, ImpactMap, positions, set_of, unpack
+from ak_narrowing.impact_map import UNKNOWN_IMPORTER, ImpactMap, positions, unpack
+from ak_narrowing.order import FIRST, arrange
 from ak_narrowing.outline import module_name
 from ak_narrowing.resolver import Resolver
 from ak_narrowing.spread import Spread
 from ak_pytest.notes import CALL, MODULE
 
-_FIRST, _IMPORTS, _LAST = -1, 2, 1000
-_MOST_NAMESAKES = 3
+_IMPORTS, _LAST = 2, 1000
 
 
 def choose(project: Project, group: Group, recorded: ImpactMap, source: dict[str, str]) -> tuple[list[str], Narrowing]:
@@ -136,17 +136,17 @@ class _Choice:
         recorded, stored, changes = self.recorded, self.recorded.stored, self.changes
         for _, _, tests in self.hits:
             self.selected |= tests & self.live
-        self._add(_FIRST, "did not pass when recorded", unpack(stored.failed))
+        self._add(FIRST, "did not pass when recorded", unpack(stored.failed))
         if changes.edits.effective:
             self._add(_LAST, "was skipped when recorded, so what it depends on is unknown", unpack(stored.skipped))
         for path, file in recorded.test_paths.items():
             outcome = stored.test_files[file]
             if outcome != "passed" and (outcome != "skipped" or changes.edits.effective):
-                self._collect(path, _LAST if outcome == "skipped" else _FIRST, "could not be collected when recorded")
+                self._collect(path, _LAST if outcome == "skipped" else FIRST, "could not be collected when recorded")
         for path, names in changes.edits.new_tests.items():
             file = os.path.relpath(self.root / path, self.root / stored.rootdir)
             self.whole_files.update(
-                (test, (_FIRST, "is new")) for test in [f"{file}::{name}" for name in names] or [file]
+                (test, (FIRST, "is new")) for test in [f"{file}::{name}" for name in names] or [file]
             )
         for path, cause in self.spread.recollect.items():
             if path not in changes.edits.new_tests:
@@ -163,68 +163,4 @@ class _Choice:
         for file in stored.ordered:
             if recorded.tests_in(file) & self.selected:
                 self._add(_LAST, "the tests of its file pass only in order", recorded.tests_in(file))
-        return self._ordered()
-
-    def _favour_namesakes(self) -> None:
-        """A test whose id names a changed data file is likely to be about that file."""
-        recorded = self.recorded
-        for path in [path for path in self.changes.paths if not path.endswith(".py")][:_MOST_NAMESAKES]:
-            stem = os.path.basename(path).partition(".")[0]
-            if len(stem) > 2 and stem in recorded.stored.tests:
-                named = set_of([at for at, test in enumerate(recorded.tests) if stem in test.partition("::")[2]])
-                self.hits += [
-                    (_FIRST, why, tests & named) for steps, why, tests in self.hits if steps == 0 and tests & named
-                ]
-
-    def _ordered(self) -> tuple[list[str], Narrowing]:
-        recorded, stored = self.recorded, self.recorded.stored
-        ids, micros, follows = recorded.tests, stored.microseconds, unpack(stored.follows)
-        edited = {recorded.test_paths.get(path) for path in self.changes.paths}
-        stems = {module_name(path).strip("_") for path in self.changes.paths}
-        reasons: dict[str, int] = {}
-        self._favour_namesakes()
-        by_file: dict[str, list[tuple[int, int, int, str, int]]] = {}
-        taken = 0
-        # Among equals, the test that shares a cause with the fewest others is the likeliest to be about it.
-        for steps, reason, tests in sorted(self.hits, key=lambda hit: (hit[0], hit[2].bit_count())):
-            if not (fresh := tests & self.live & ~taken):
-                continue
-            # A test that was recorded after others in one process is only known to pass after them.
-            before = fresh
-            while (wider := before | (before & follows) >> 1) != before:
-                before = wider
-            for why, some in (
-                (reason, fresh),
-                ("ran before a selected test when recorded", before & self.live & ~fresh & ~taken),
-            ):
-                number = reasons.setdefault(why, len(reasons)) if some else 0
-                for at in positions(some):
-                    by_file.setdefault(ids[at].partition("::")[0], []).append((steps, at, micros[at], ids[at], number))
-            taken |= before & self.live
-        for test, (steps, reason) in self.whole_files.items():
-            entry = (steps, -1, 0, test, reasons.setdefault(reason, len(reasons)))
-            by_file.setdefault(test.partition("::")[0], []).append(entry)
-        for entries in by_file.values():
-            entries.sort()
-
-        def promise(file: str) -> tuple[int, bool, float, str]:
-            entries = by_file[file]
-            nearest = [entry[2] for entry in entries if entry[0] == entries[0][0]]
-            share = len(nearest) / (recorded.tests_in(file).bit_count() or 1)
-            named = file in edited or module_name(file).removeprefix("test_").removesuffix("_test").strip("_") in stems
-            return entries[0][0], not named, (sum(nearest) + 30_000) / len(nearest) / share, file
-
-        files = sorted(by_file, key=promise)
-        narrowing = Narrowing(
-            total=len(ids),
-            skipped=(((1 << len(ids)) - 1) & self.live & ~taken).bit_count(),
-            environment=stored.environment,
-            reasons=list(reasons),
-            reason_of=[entry[4] for file in files for entry in by_file[file]],
-            seconds={file: sum(entry[2] for entry in by_file[file]) / 1e6 for file in files},
-            unaffected={
-                file: [ids[at].partition("::")[2] for at in positions(recorded.tests_in(file) & self.live & ~taken)]
-                for file in files
-            },
-        )
-        return [entry[3] for file in files for entry in by_file[file]], narrowing
+        return arrange(recorded, self.hits, self.whole_files, self.live, changes.paths)

@@ -50,7 +50,7 @@ def taint_for_pytest(spread: Spread, file: str, statement: Statement, name: str,
             or origin.kind & Kind.OPEN
         ):
             within = spread.recorded.tests_in(test_file) if test_file else -1
-            for each in {name, *origin.binds} if test_file or is_conftest or origin.kind & Kind.FIXTURE else ():
+            for each in sorted({name, *origin.binds}) if test_file or is_conftest or origin.kind & Kind.FIXTURE else ():
                 spread.hit(
                     spread.recorded.tests_with(FIXTURE + each) & within, cause, cause.phrase("uses the fixture", each)
                 )

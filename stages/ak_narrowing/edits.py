@@ -38,6 +38,12 @@ class Edits:
                 if not self._stays_loaded(other, seen) if cause.removal else not self._was_loaded(other):
                     self.loaded(other, cause, seen)
 
+    def conditional_import(self, statement: Statement, cause: Cause) -> None:
+        for file in sorted(self.resolver.loaded_by(statement)):
+            last = statement.kind & Kind.GUARDED and not file.endswith("/__init__.py")
+            if (last or not self._was_loaded(file)) and file in self.after and self.spread.once("loaded", file):
+                self.loaded(file, cause._replace(removal=False))
+
     def _was_loaded(self, file: str) -> bool:
         return file in self.recorded.stored.modules and self.recorded.module(file).importer is not None
 

@@ -6,7 +6,7 @@ import builtins
 from typing import TYPE_CHECKING
 
 from ak_narrowing.cause import Cause, Whole
-from ak_narrowing.outline import ARGUMENT, CALLED, OWN_STATE, Kind, Statement, plain_name
+from ak_narrowing.outline import ARGUMENT, CALLED, OWN_STATE, Kind, Statement, plain_name, top_name
 from ak_pytest.notes import CALL
 
 if TYPE_CHECKING:
@@ -20,8 +20,13 @@ def taint_effects(spread: Spread, file: str, statement: Statement, cause: Cause,
     further = cause.further()
     for reference in statement.writes:
         _mutate(spread, file, reference, further)
-    functions = functions_in(ran) | (spread.resolver.callees(file, statement) if new else set())
-    changes_arguments = taint_retained(spread, functions, further)
+    # It may take another path now, so what it could call counts beside what it did call.
+    functions = functions_in(ran)
+    calls = [(file, call) for call in statement.calls if not statement.kind & Kind.IMPORT]
+    functions |= spread.resolver.callees(calls, functions)
+    changes_arguments = taint_retained(spread, functions, further, [(file, statement.mentions)])
+    if statement.kind & Kind.IMPORT and cause.steps and (not statement.target or statement.kind & Kind.GUARDED):
+        spread.conditional_imports.append((statement, cause))
     # A decorator that we cannot read may keep the function in its argument, as `@receiver(signal)` does.
     unread = statement.kind & Kind.OPEN and not functions
     for reference in statement.passed if changes_arguments or unread else ():
@@ -41,14 +46,18 @@ def _from_library(spread: Spread, file: str, statement: Statement) -> bool:
     return any(not statement.kind & Kind.CLASS or call.endswith(_MODEL_BASES) for call in calls)
 
 
-def taint_retained(spread: Spread, functions: set[tuple[str, str]], cause: Cause) -> bool:
+def taint_retained(
+    spread: Spread, functions: set[tuple[str, str]], cause: Cause, mentions: list[tuple[str, frozenset[str]]]
+) -> bool:
     """Taint what functions that ran at import may have left behind. True if they change their arguments."""
-    changes_arguments = False
+    changes_arguments = changes_instances = False
     for file, name in sorted(functions):
         outlines = [spread.resolver.outline(file)]
         outlines += [spread.recorded.module(file).outline] if file in spread.recorded.stored.modules else []
         writes = {each for outline in outlines if name in outline.functions for each in outline.functions[name].writes}
         changes_arguments |= ARGUMENT in writes
+        changes_instances |= any(each.startswith(".") for each in writes)
+        mentions += [(file, outline.functions[name].mentions) for outline in outlines if name in outline.functions]
         if not spread.once("retained", file, name):
             continue
         for reference in sorted(writes - {ARGUMENT}):
@@ -56,15 +65,43 @@ def taint_retained(spread: Spread, functions: set[tuple[str, str]], cause: Cause
                 for other in outlines[-1].functions:
                     if other.startswith(name.rpartition(".")[0] + ".") or other == name:
                         spread.function(file, other, cause)
-            elif reference.startswith("@"):
-                spread.attribute(reference[1:], cause)
+            elif reference.startswith(("@", ".")):
+                if reference[0] == "@" or _is_class_state(spread, file, name, reference[1:]):
+                    spread.attribute(reference[1:], cause)
             else:
                 _mutate(spread, file, reference, cause)
         own = plain_name(name).rpartition(".")[2]
         for statement in outlines[-1].statements:
             if statement.kind & Kind.CACHES and (own in statement.binds or own in statement.mentions):
                 spread.statement(file, statement, cause)
+    for file, words in mentions if changes_instances else ():
+        _taint_instances(spread, file, words, cause)
     return changes_arguments
+
+
+def _is_class_state(spread: Spread, file: str, method: str, attribute: str) -> bool:
+    """Whether `self.attribute` may be a container that all instances share."""
+    headers = spread.resolver.outline(file).binding(top_name(method))
+    family = [each for header in headers for each in spread.resolver.ancestors(file, header) if each[2]]
+    return any(
+        not statement.kind & (Kind.DEF | Kind.CONSTANT)
+        for home, name, _ in family
+        for statement in spread.resolver.outline(home).binding(attribute, name)
+    )
+
+
+def _taint_instances(spread: Spread, file: str, words: frozenset[str], cause: Cause) -> None:
+    """A method changed its instance, which may be any of the project's objects that this code names."""
+    for word in sorted(words):
+        if (word.isidentifier() or ":" in word) and spread.once("instance", file, word):
+            reference = ">" + word.replace(":", "/") if ":" in word else word
+            for home, name, origin in spread.resolver.resolve(file, reference):
+                if origin and not origin.kind & (Kind.DEF | Kind.CLASS) and any(map(_is_project_call, origin.calls)):
+                    spread.name(home, name, cause)
+
+
+def _is_project_call(call: str) -> bool:
+    return not call.startswith(">!") and not hasattr(builtins, call)
 
 
 def _mutate(spread: Spread, file: str, reference: str, cause: Cause, data_only: bool = False) -> None:
@@ -87,7 +124,7 @@ def _mutate(spread: Spread, file: str, reference: str, cause: Cause, data_only: 
         spread.name(home, name, cause)
         if origin and origin.kind & Kind.DEF:  # It may return a global, and the caller changed that.
             outline = spread.resolver.outline(home)
-            for word in outline.functions[name].mentions if name in outline.functions else ():
+            for word in sorted(outline.functions[name].mentions) if name in outline.functions else ():
                 if any(not each.kind & (Kind.DEF | Kind.CLASS | Kind.IMPORT) for each in outline.binding(word)):
                     spread.name(home, word, cause)
         elif origin and origin.kind & Kind.CLASS:

@@ -7,6 +7,7 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import compress, count
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -21,7 +22,7 @@ from ak_narrowing.outline import Outline
 V = TypeVar("V")
 Packed = tuple[int, bytes]
 # The last byte changes whenever the layout or the meaning of an outline does. Other maps are recorded afresh.
-_MAGIC = b"ak.map\x00\x01"
+_MAGIC = b"ak.map\x00\x02"
 _ENVIRONMENTS_KEPT = 4
 UNKNOWN_IMPORTER = "?"
 
@@ -79,12 +80,9 @@ def unpack(packed: Packed) -> int:
     return int.from_bytes(data, "little") << shift
 
 
-def positions(tests: int) -> Iterator[int]:
-    if tests:
-        shift = (tests & -tests).bit_length() - 1
-        digits, at = bin(tests >> shift)[:1:-1], -1
-        while (at := digits.find("1", at + 1)) >= 0:
-            yield shift + at
+def positions(tests: int) -> list[int]:
+    shift = max((tests & -tests).bit_length() - 1, 0)
+    return list(compress(count(shift), bin(tests >> shift)[:1:-1].encode().replace(b"0", b"\0")))
 
 
 def set_of(members: list[int]) -> int:
@@ -129,6 +127,7 @@ class ImpactMap:
         self._index = Table(stored.index, msgpack.Decoder(dict[str, list[int]]))
         self._names = [*stored.modules, *stored.collecting]
         self._modules: dict[str, Module] = {}
+        self._by_file: dict[str, int] = {}
 
     @cached_property
     def tests(self) -> list[str]:
@@ -152,8 +151,9 @@ class ImpactMap:
         return unpack(packed) if packed else 0
 
     def tests_in(self, test_file: str) -> int:
-        packed = self.stored.by_file.get(test_file)
-        return unpack(packed) if packed else 0
+        if test_file not in self._by_file:
+            self._by_file[test_file] = unpack(self.stored.by_file.get(test_file, (0, b"")))
+        return self._by_file[test_file]
 
     def module(self, file: str) -> Module:
         if file not in self._modules:

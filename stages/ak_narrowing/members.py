@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from ak_narrowing.cause import Cause
-from ak_narrowing.outline import Kind, Statement, plain_name, top_name
+from ak_narrowing.outline import Kind, Statement, module_name, plain_name, top_name
 from ak_pytest.notes import MEMBER, MEMBERS
 
 if TYPE_CHECKING:
@@ -19,6 +19,9 @@ _PROTOCOL = re.compile(
 )
 
 
+_FOR_PYTEST = ("test", "setup", "teardown", "pytest")
+
+
 def taint_member(spread: Spread, file: str, statement: Statement, cause: Cause, new: bool) -> None:
     if file not in spread.recorded.stored.modules:
         return
@@ -28,6 +31,8 @@ def taint_member(spread: Spread, file: str, statement: Statement, cause: Cause, 
     name = statement.binds[0] if len(statement.binds) == 1 else "__"
     heirs = [each for header in headers for each in spread.resolver.descendants(file, header)]
     test_files = [home for home, _ in heirs if home in spread.recorded.test_paths]
+    # A class that is imported elsewhere may be collected there.
+    stays_home = not any(spread.recorded.modules_with(f"={module_name(home)}") for home, _ in heirs)
     is_method = statement.kind & Kind.DEF and not statement.kind & (Kind.OPEN | Kind.FIXTURE)
     for function in outline.functions:
         if plain_name(function) == f"{statement.scope}.{name}":
@@ -35,7 +40,7 @@ def taint_member(spread: Spread, file: str, statement: Statement, cause: Cause, 
     for sibling in outline.statements:
         if sibling.scope == statement.scope and name in sibling.mentions:
             spread.statement(file, sibling, cause.further())
-    if is_method and name.startswith("test") and test_files:
+    if is_method and name.startswith("test") and test_files and stays_home:
         for home in test_files:
             tests = spread.recorded.tests_in(spread.recorded.test_paths[home]) & spread.recorded.tests_with(
                 MEMBER + name
@@ -44,11 +49,17 @@ def taint_member(spread: Spread, file: str, statement: Statement, cause: Cause, 
             spread.recollect.setdefault(home, cause)
         spread.exact(f"@{name}", cause)
         return
-    by_name = (is_method or (new and not outline.binding(name, statement.scope))) and not test_files
+    by_name = is_method or (new and not outline.binding(name, statement.scope))
+    by_name = by_name and not statement.kind & Kind.FIXTURE and not name.lower().startswith(_FOR_PYTEST)
+    by_name = by_name and not any(
+        f"::{heir.binds[0]}::" in spread.recorded.stored.tests for home, heir in heirs if home in test_files
+    )
     by_name = by_name and not name.startswith("__") and not _PROTOCOL.fullmatch(name) and not spread.parent
     if by_name and headers and not any(spread.resolver.is_open(file, header) for header in headers):
         spread.attribute(name, cause)
         spread.exact(".__dict__", cause.further())
+        if not is_method:  # It may be among the class's annotations.
+            spread.prose.statement(file, statement, cause)
         for _, heir in heirs:
             spread.key(MEMBERS + heir.binds[0], cause.further(), "lists the members of", heir.binds[0])
         return

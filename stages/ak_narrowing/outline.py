@@ -7,7 +7,8 @@ A *mention* is one of:
   /data.json  a file name in a string
 
 A *reference* (in `writes`, `calls`, `passed` and `bases`) is `name/attribute/...` for a global of this file,
-`>package/module/name/...` for something imported, or `>!module/...` if that is not the project's.
+`>package/module/name/...` for something imported, or `>!module/...` if that is not the project's. In
+`writes`, `.name` is an attribute of the method's instance and `@name` one of its class.
 """
 
 from enum import IntFlag
@@ -32,6 +33,8 @@ class Kind(IntFlag):
     CACHES = 128
     ALIAS = 256  # Binds another name for an object that exists; `target` says which.
     SHARED = 512  # Binds an object that a library hands to everyone who asks.
+    CONSTANT = 1024  # Binds a literal, or nothing but an annotation.
+    GUARDED = 2048  # Stands under an `if` that may go either way.
 
 
 class Function(Struct, array_like=True, gc=False):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ak_narrowing.analysis import Analysis
 from ak_narrowing.impact_map import ImpactMap
-from ak_narrowing.outline import Kind, Outline, Statement, module_name, module_path, plain_name
+from ak_narrowing.outline import Function, Kind, Outline, Statement, module_name, module_path, plain_name
 
 # A file ("" if it is not the project's), the name there ("" for the module itself), and its statement.
 Definition = tuple[str, str, Statement | None]
-_PLAIN_BASES = frozenset(["object", "Generic", "ABC", "Protocol"])
+_PLAIN_BASES = frozenset(["object", "Generic"])
 _CONSTRUCTORS = frozenset(["__init__", "__new__", "__init_subclass__", "__call__", "__post_init__", "__set_name__"])
 
 
@@ -22,6 +22,8 @@ class Resolver:
         self.root, self.recorded, self._source = root, recorded, source
         self.foreign = frozenset(recorded.stored.foreign)
         self.analysed: dict[str, Analysis] = {}
+        self._calls: dict[tuple[str, str], list[tuple[str, Function]]] = {}
+        self._functions: dict[str, dict[str, list[Function]]] = {}
 
     def analyse(self, file: str) -> Analysis:
         if file not in self.analysed:
@@ -132,28 +134,46 @@ class Resolver:
     def is_standard(self, reference: str) -> bool:
         return reference.lstrip(">!").partition("/")[0] in sys.stdlib_module_names
 
-    def callees(self, file: str, statement: Statement) -> set[tuple[str, str]]:
-        """The project's functions that a statement may run, for one that was never seen running."""
+    def callees(self, calls: list[tuple[str, str]], functions: set[tuple[str, str]]) -> set[tuple[str, str]]:
+        """The project's functions that may be run by these calls, or by these functions as they are now."""
         found: set[tuple[str, str]] = set()
-        pending, seen = [(file, call) for call in statement.calls if not statement.kind & Kind.IMPORT], set()
+        pending, seen = list(calls), set()
+        for file, name in functions:
+            if function := self.outline(file).functions.get(name):
+                pending += [(file, call) for call in function.calls]
         while pending:
             home, call = entry = pending.pop()
             if entry in seen:
                 continue
             seen.add(entry)
-            for where, wanted in self._called(home, call):
-                for function in self.outline(where).functions.values():
-                    name = plain_name(function.name)
-                    if f"{name}.".startswith(f"{wanted}.") and (where, function.name) not in found:
-                        found.add((where, function.name))
-                        pending += [(where, each) for each in function.calls]
+            if entry not in self._calls:
+                targets = self._called(home, call)
+                self._calls[entry] = [
+                    (where, each) for where, wanted in targets for each in self._within(where).get(wanted, ())
+                ]
+            for where, function in self._calls[entry]:
+                if (where, function.name) not in found:
+                    found.add((where, function.name))
+                    pending += [(where, each) for each in function.calls]
         return found
+
+    def _within(self, file: str) -> dict[str, list[Function]]:
+        """A file's functions by their own names, by those of the functions around them, and methods by `@name`."""
+        if file not in self._functions:
+            found = self._functions[file] = {}
+            for function in self.outline(file).functions.values():
+                parts = plain_name(function.name).split(".")
+                for key in (
+                    *(".".join(parts[: end + 1]) for end in range(len(parts))),
+                    *(f"@{each}" for each in parts[1:2]),
+                ):
+                    found.setdefault(key, []).append(function)
+        return self._functions[file]
 
     def _called(self, file: str, call: str) -> Iterator[tuple[str, str]]:
         method = call.lstrip("@").rpartition("/")[2]
         if call.startswith("@"):
-            names = {plain_name(name) for name in self.outline(file).functions}
-            yield from ((file, name) for name in names if name.endswith(f".{method}"))
+            yield file, call
             return
         for home, name, statement in self.resolve(file, call):
             if statement is None:

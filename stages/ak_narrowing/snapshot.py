@@ -6,12 +6,13 @@ from pathlib import Path
 
 from ak_core.source import ABSENT, change_at, local_changes, sha256
 from ak_core.worktree import Worktree
+from ak_documents.changes import Change
 
 
-def snapshot(tree: Worktree) -> dict[str, str]:
+def snapshot(tree: Worktree, local: Iterable[Change] | None = None) -> dict[str, str]:
     """Every tracked or untracked file but artifacts. A digest is the same before and after a commit."""
     found = {path.decode(errors="replace"): digest for path, digest in tree.index()}
-    for change in local_changes(tree).values():
+    for change in local_changes(tree).values() if local is None else local:
         if change.digest == ABSENT or change.artifact:
             found.pop(change.path, None)
         else:

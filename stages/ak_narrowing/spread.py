@@ -25,6 +25,7 @@ class Spread:
         self.hits: list[tuple[int, str, int]] = []  # Steps, reason, tests.
         self.imports: dict[str, Cause] = {}  # Modules whose import may now fail.
         self.recollect: dict[str, Cause] = {}  # Test files, by path, that may hold new tests.
+        self.conditional_imports: list[tuple[Statement, Cause]] = []  # That may now load more, or less.
         self._queue: deque[Callable[[], None]] = deque()
         self._done: set[object] = set()
         self._visible = self.recorded.tests_with(INTROSPECTS) if parent else -1
@@ -62,14 +63,14 @@ class Spread:
             real = self.parent or self
             real.test_file(self.recorded.path_of(test_file), cause, cause.phrase(f"its collection {verb}", name))
             if real.once("collected", test_file):
-                taint_retained(real, functions_in(keys), cause.further())
+                taint_retained(real, functions_in(keys), cause.further(), [])
 
     def test_file(self, path: str, cause: Cause, reason: str) -> None:
         self.hit(self.recorded.tests_in(self.recorded.test_paths[path]), cause, reason)
         self.recollect.setdefault(path, cause)
 
     def function(self, file: str, name: str, cause: Cause) -> None:
-        if name.startswith("pytest_") and file not in self.recorded.test_paths and not self.parent:
+        if name.rpartition(".")[2].startswith("pytest_") and file not in self.recorded.test_paths and not self.parent:
             raise Whole(cause.phrase("pytest calls", plain_name(name)))
         self.key(f"{CALL}{file}\0{name}", cause, "entered", plain_name(name))
 
@@ -132,7 +133,7 @@ class Spread:
                 elif statement.target.startswith(">!"):
                     raise Whole(f"{file} takes every name from a library, and that changed")
                 else:
-                    for source in self.resolver.loaded_by(statement):
+                    for source in sorted(self.resolver.loaded_by(statement)):
                         for each in self.resolver.outline(source).statements:
                             for bound in () if each.scope else each.binds:
                                 self.name(file, bound, cause)

@@ -24,7 +24,8 @@ def writes_of(scan: Scan, node: Def, local: set[str], enclosing: Collection[str]
         seen.add(chain[:2])
         root, attributes = chain[0], [name for name in chain[1:] if name.isidentifier() and name != "__class__"]
         if root in (receiver, "type", "super"):
-            found.update(f"@{name}" for name in attributes[:1] if name not in fresh)
+            mark = "." if root in ("self", "super") and "__class__" not in chain else "@"
+            found.update(mark + name for name in attributes[:1] if name not in fresh)
         elif root in imports:
             found.update(changed(target, chain) for target in imports[root])
         elif root in local:

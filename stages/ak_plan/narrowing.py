@@ -5,8 +5,10 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from ak_core.source import fingerprint, local_changes
 from ak_core.worktree import WorktreeQuery
 from ak_documents.base import Reason
+from ak_documents.changes import Changes
 from ak_documents.manifest import Group
 from ak_documents.plan import Selected
 from ak_manifest.project import Project
@@ -56,7 +58,7 @@ def _depends_on(project: Project, recorded: ImpactMap, path: str) -> bool:
     return False
 
 
-def narrow(project: Project, group: Group, selected: Selected, paths: list[str]) -> Selected:
+def narrow(project: Project, group: Group, selected: Selected, diffed: Changes | list[str]) -> Selected:
     """`selected` with only the tests that can differ from their recording, or whole with the reason why."""
     recorded = _loaded(project)[group.id]
     if isinstance(recorded, NoMap):
@@ -66,8 +68,15 @@ def narrow(project: Project, group: Group, selected: Selected, paths: list[str])
     from ak_narrowing.choice import choose
     from ak_narrowing.snapshot import snapshot
 
+    tree = query.result()
+    local = list(local_changes(tree).values())
+    if isinstance(diffed, Changes):
+        artifacts = {change.path for change in diffed.changes if change.artifact}
+        local = [replace(change, artifact=change.artifact or change.path in artifacts) for change in local]
+        if fingerprint(tree.head or "", local) != fingerprint(diffed.head_commit, diffed.changes):
+            return _whole(selected, "the checkout is not the one whose changes were planned")
     try:
-        tests, narrowing = choose(project, group, recorded, snapshot(query.result()))
+        tests, narrowing = choose(project, group, recorded, snapshot(tree, local))
     except Whole as reason:
         return _whole(selected, str(reason) if recorded.stored.refusal else f"{reason}; {_REMEDY}")
     return replace(

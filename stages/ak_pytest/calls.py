@@ -36,7 +36,7 @@ class _Calls:
             return False
         if code.co_name == "<module>":
             if not file.endswith(".py") or frame.f_globals.get("__name__") == "__main__":
-                notes.add(READ + file)
+                notes.current.update((READ + file, MODULE + file))
                 return False
             notes.current.add(MODULE + file)
         elif not notes.importing or notes.importing[-1][0] is not frame.f_back:

@@ -37,6 +37,8 @@ class Selection:
             while path not in self.paths:
                 self.paths.add(path)
                 path = os.path.dirname(path)
+        # Files whose recorded tests are selected, until pytest comes to them.
+        self.unseen = dict.fromkeys(file for file, names in self.wanted.items() if any(names))
         self.dropped: list[pytest.Item] = []
 
     @pytest.hookimpl(tryfirst=True)
@@ -80,6 +82,9 @@ class Selection:
         self.dropped += dropped
         if dropped:
             config.hook.pytest_deselected(items=dropped)
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        self.unseen.pop(file_of(collector), None)
 
     def _spared(self, file: str, names: set[str]) -> set[str]:
         """The tests of a file that need not run."""

@@ -48,8 +48,17 @@ class Tally:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         # A collection error, or a plugin's own verdict, such as a coverage floor.
         self.details["failed_otherwise"] = session.testsfailed > self.failures
-        if job.selection is not None and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
-            # Only files that might have held new tests were selected, and they hold none.
+        if self.selection is None or session.exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+            return
+        # xdist's controller collects nothing, so it goes by the tests that its workers ran.
+        distributed = session.config.pluginmanager.hasplugin("dsession")
+        if self.selection.unseen and not (distributed and self.ran) and not hasattr(session.config, "workerinput"):
+            self.failed.update(self.selection.unseen)
+            self.details["failed_otherwise"] = True
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+            files = ", ".join(self.selection.unseen)
+            print(f"\nak: pytest did not collect {files}, as it did when recorded. Run `ak test record --all`.")
+        else:  # Files that might have held new tests may hold none.
             session.exitstatus = pytest.ExitCode.OK
 
     @pytest.hookimpl(trylast=True)

@@ -152,6 +152,7 @@ def test_a_file_that_a_test_read_selects_it_despite_the_allowlist(project):
             "subject to",
         ),
         ({"tests/conftest.py": ("@pytest.fixture", "@pytest.fixture(autouse=True)")}, "subject to shared"),
+        ({"other/test_shop.py": ""}, "may hide another module"),
         ({"json.py": ""}, "may hide another module"),
         ({"shop.py": ("return 0", "break")}, "shop.py cannot be compiled"),
         ({"shop.py": ("TAX = 2", "TAX = ")}, "shop.py cannot be compiled"),

@@ -134,6 +134,21 @@ def test_doctests_run_when_their_docstring_changes(repo):
     assert attempts(repo, {"other.py": "'''\n>>> 1\n2\n'''\nX = 1\n"})[0][0].tests.failed == ["other.py::other"]
 
 
+def test_a_selected_test_that_pytest_does_not_collect_is_a_failure(repo):
+    repo.commit(suite({**FILES, "conftest.py": "import os\ncollect_ignore = os.environ.get('HIDE', '').split()\n"}))
+    recorded(repo)
+    (attempt,), _ = attempts(repo, BREAK_ONE, HIDE="test_a.py")
+    assert (attempt.status, attempt.tests.failed) == ("failed", ["test_a.py"])
+
+
+def test_a_new_method_of_an_imported_test_class_runs(repo):
+    cases = "class TestShared:\n    def test_old(self):\n        pass\n"
+    repo.commit(suite({"cases.py": cases, "test_a.py": "from cases import TestShared\n"}))
+    recorded(repo)
+    (attempt,), _ = attempts(repo, {"cases.py": cases + "    def test_new(self):\n        assert 0\n"})
+    assert attempt.tests.failed == ["test_a.py::TestShared::test_new"]
+
+
 def test_a_group_in_a_subfolder_narrows(repo):
     repo.commit(suite({f"sub/{name}": text for name, text in FILES.items()}, cwd="sub"))
     recorded(repo)
