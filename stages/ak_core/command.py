@@ -25,7 +25,8 @@ class Parser(argparse.ArgumentParser):
             description=summary,
             epilog=heading.lower() + examples,
             allow_abbrev=False,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
+            # Measuring the terminal would import shutil before Git starts.
+            formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=118),
         )
 
     def error(self, message: str):  # type: ignore[no-untyped-def]  # NoReturn would import typing before Git starts.

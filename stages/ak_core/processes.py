@@ -4,17 +4,16 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import anyio
 import msgspec
 
+from ak_core.event_loop import loop_ready, stop_if_cancelled
+from ak_core.event_loop import supervise as supervise
 from ak_core.process_tree import ProcessTree
-from ak_core.signals import Interrupted, ignore_signals, stopping_signals
 
-T = TypeVar("T")
 Sink = Callable[[bytes], object]
 
 
@@ -30,48 +29,9 @@ class Outcome(msgspec.Struct, frozen=True):
     leftovers: int = 0
 
 
-def supervise(work: Callable[[], Awaitable[T]]) -> T:
-    """Run `work`, which runs processes. A signal cancels it and raises Interrupted once every process has ended."""
-    received: list[int] = []
-    results: list[T] = []
-    handlers = {number: signal.getsignal(number) for number in stopping_signals()}
-
-    async def main() -> None:
-        working = anyio.CancelScope()
-
-        async def listen() -> None:
-            async for number in arrivals:
-                ProcessTree.hurry = bool(received)
-                received.append(number)
-                working.cancel()
-
-        with anyio.open_signal_receiver(*handlers) as arrivals:
-            async with anyio.create_task_group() as tasks:
-                tasks.start_soon(listen)
-                tasks.start_soon(ProcessTree.reap_adopted)
-                with working:
-                    results.append(await work())
-                tasks.cancel_scope.cancel()
-
-    try:
-        anyio.run(main)
-    except BaseExceptionGroup as group:
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        raise error from None
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    if received:
-        ignore_signals()
-        raise Interrupted(received[0])
-    return results[0]
-
-
 async def run_process(argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float, output: Sink) -> Outcome:
     """Run a command under `supervise`, handing its standard output and error to `output` as they arrive."""
-    await anyio.lowlevel.checkpoint_if_cancelled()
+    await stop_if_cancelled()
     tree = ProcessTree()
     reader, writer = os.pipe()
     os.set_blocking(reader, False)
@@ -93,6 +53,7 @@ async def run_process(argv: Sequence[str], cwd: Path, env: Mapping[str, str], ti
     finally:
         os.close(writer)
     tree.follow(process.pid)
+    await loop_ready()
     try:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_pump, reader, output, pumping := anyio.CancelScope(shield=True))

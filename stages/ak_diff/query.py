@@ -24,11 +24,12 @@ class ChangesQuery:
         if base is not None and not base.strip():
             default = Git(root, "rev-parse", "--abbrev-ref", "origin/HEAD").answer() or _likely_base(root)
             raise UsageError("--base is empty", f"Is a variable unset? Name what to compare with, such as {default}.")
-        resolving_head, resolving_base = start_resolving(root, head), base and start_resolving(root, base)
+        resolving = {name: start_resolving(root, name) for name in {head, base} if name is not None}
         self._worktree = WorktreeQuery(root)
-        self.base_commit = resolving_base.answer() if resolving_base else None
+        commits = {name: each.answer() for name, each in resolving.items()}
+        self.base_commit = commits.get(base or "")
         try:
-            self.head_commit = _require_head(root, head, resolving_head.answer())
+            self.head_commit = _require_head(root, head, commits[head])
             if base and not self.base_commit and not _is_unfetched(root, base):
                 raise unknown_revision(root, "--base", base)
         except AkError:

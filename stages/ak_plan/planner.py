@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ak_core.durations import load_durations
 from ak_core.source import fingerprint, repository_path, with_artifacts
 from ak_core.terminal import some
@@ -40,9 +42,8 @@ def plan(
 
     selection = Selection(project)
     checks = select_safety_groups(selection, changes, uncertain=bool(doubts))
-    impact = Impact(project, changes)
-    impact.select(selection)
-    read = _select_recorded_readers(selection, changes)
+    Impact(project, changes).select(selection)
+    _select_recorded_readers(selection, changes)
     for doubt in [*doubts, *_manifest_doubts(project, changes)]:
         selection.broaden(doubt)
     if evidence:
@@ -62,7 +63,7 @@ def plan(
         policy=repository_path(project.root, project.policy_file) if project.policy_file.exists() else None,
         artifacts=artifacts,
         changed_files=sum(change.is_source for change in changes),
-        selected=_entries(selection, impact, read),
+        selected=_entries(selection, replace(found, changes=changes)),
         skipped=[Skipped(name, _UNAFFECTED) for name in project.groups if name not in selection.reasons],
         fallback_reasons=selection.fallbacks,
         required_checks=checks,
@@ -81,21 +82,20 @@ def _manifest_doubts(project: Project, changes: list[Change]) -> list[Problem]:
     return doubts
 
 
-def _select_recorded_readers(selection: Selection, changes: list[Change]) -> dict[str, list[str]]:
+def _select_recorded_readers(selection: Selection, changes: list[Change]) -> None:
     """A file that a recorded test read selects its group, whatever the manifest says of the file."""
     project = selection.project
     if not changes or not any(group.narrow for group in project.groups.values()):
-        return {}
+        return
     from ak_plan.narrowing import recorded_readers
 
     read = recorded_readers(project, [change.path for change in changes if change.is_source])
     for name, paths in read.items():
         if name not in selection.reasons:
             selection.add(name, Reason("recorded", f"its tests read {some(paths, 2)}"), OWNER)
-    return read
 
 
-def _entries(selection: Selection, impact: Impact, read: dict[str, list[str]]) -> list[Selected]:
+def _entries(selection: Selection, found: Changes) -> list[Selected]:
     project = selection.project
     durations = load_durations(project.root)
     entries = []
@@ -107,6 +107,6 @@ def _entries(selection: Selection, impact: Impact, read: dict[str, list[str]]) -
         if group.narrow and not selection.fallbacks and name not in selection.whole:
             from ak_plan.narrowing import narrow
 
-            entry = narrow(project, group, entry, sorted({*impact.paths_reaching(name), *read.get(name, [])}))
+            entry = narrow(project, group, entry, found)
         entries.append(entry)
     return entries

@@ -1,5 +1,7 @@
 """One attempt of one group."""
 
+from __future__ import annotations
+
 import shlex
 from collections.abc import Callable
 from functools import partial

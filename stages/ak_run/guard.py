@@ -1,7 +1,5 @@
 """The checks before and after a run, which tie its result to one state of the source."""
 
-from pathlib import Path
-
 from ak_core.source import fingerprint, local_changes, with_artifacts
 from ak_core.terminal import some
 from ak_core.worktree import WorktreeQuery
@@ -17,8 +15,8 @@ _PLAN_AGAIN = "Plan again."
 class State:
     """The checkout and its configuration, as they are now."""
 
-    def __init__(self, root: Path, plan: Plan, options: Options) -> None:
-        query = WorktreeQuery(root)
+    def __init__(self, query: WorktreeQuery, plan: Plan, options: Options) -> None:
+        root = query.root
         manifest = options.manifest or (root / plan.manifest if plan.manifest else None)
         policy = options.policy or (root / plan.policy if plan.policy not in (None, POLICY) and plan.policy else None)
         try:
@@ -51,7 +49,7 @@ class State:
 
 def changes_during_run(before: State, plan: Plan, options: Options) -> list[Problem]:
     try:
-        after = State(before.project.root, plan, options)
+        after = State(WorktreeQuery(before.project.root), plan, options)
     except AkError as error:
         return [Problem("source-changed", f"the run left the checkout unreadable: {error.message}", error.hint)]
     old, new = (

@@ -7,6 +7,7 @@ from typing import Literal
 
 from ak_core.durations import save_durations
 from ak_core.signals import Interrupted
+from ak_core.worktree import WorktreeQuery
 from ak_documents.base import Problem
 from ak_documents.events import Event, RunEnd, RunStart
 from ak_documents.plan import Plan
@@ -36,7 +37,10 @@ def run(root: Path, plan: Plan, options: Options, emit: Callable[[Event], object
         )
         return last
 
-    state = State(root, plan, options)
+    query = WorktreeQuery(root)
+    from ak_run.schedule import Schedule  # While Git is at work.
+
+    state = State(query, plan, options)
     stale = state.differences(plan)
     blocked = [] if stale else obstacles(state.project, plan)
     if not stale and not blocked:
@@ -49,11 +53,8 @@ def run(root: Path, plan: Plan, options: Options, emit: Callable[[Event], object
             return end("stale" if stale else "blocked", stale or blocked)
         if not share:
             return end("passed", [])
-        from ak_core.processes import supervise
-        from ak_run.schedule import Schedule
-
         schedule = Schedule(state, plan, share, options, emit, clock)
-        supervise(schedule.run)
+        schedule.run()
         if problems := changes_during_run(state, plan, options):
             return end("stale", problems)
     except Interrupted as stop:

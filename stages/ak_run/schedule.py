@@ -1,11 +1,14 @@
 """The order of a run: what goes side by side, what is tried again, and what a failure adds."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import anyio
 from msgspec.structs import replace
 
 from ak_core.console import Console
+from ak_core.event_loop import stop_if_cancelled, supervise
 from ak_core.git import child_environment
 from ak_documents.events import Attempt
 from ak_documents.plan import Plan, Selected
@@ -43,16 +46,19 @@ class Schedule:
         self._ran_whole: set[str] = set()
         self._tainted: set[str] = set()  # Failed at least once.
 
-    async def run(self) -> None:
-        async with anyio.create_task_group() as tasks:
-            self._stop = tasks.cancel_scope.cancel
-            tasks.start_soon(self._console.keep_time)
-            groups = self._project.groups
-            await self._run_all([entry for entry in self._entries if groups[entry.id].critical])
-            await self._run_all([entry for entry in self._entries if not groups[entry.id].critical])
-            if self.failed and not self._options.fail_fast:
-                await self._broaden()
-            self._stop()
+    def run(self) -> None:
+        supervise(self._run, beside=self._console.keep_time, head_start=self._options.jobs == 1)
+
+    async def _run(self) -> None:
+        groups = self._project.groups
+        await self._run_all([entry for entry in self._entries if groups[entry.id].critical])
+        await self._run_all([entry for entry in self._entries if not groups[entry.id].critical])
+        if self.failed and not self._stopped:
+            await self._broaden()
+
+    @property
+    def _stopped(self) -> bool:
+        return self.failed and self._options.fail_fast
 
     async def _broaden(self) -> None:
         """After a failure, run in whole what is left of this share of the full suite."""
@@ -68,13 +74,15 @@ class Schedule:
         """Hermetic groups side by side, longest first, and then the others alone. With one job, the plan's order."""
         groups, jobs = self._project.groups, self._options.jobs
         hermetic = {each.id for each in entries if jobs > 1 and groups[each.id].execution_class == "parallel-hermetic"}
-        if hermetic:
+        if hermetic and not self._stopped:
             seconds = expected_seconds(self._plan)
             workers = anyio.Semaphore(jobs)
 
             async def run_and_release(entry: Selected) -> None:
                 try:
                     await self._run_group(entry, workers)
+                    if self._stopped:
+                        tasks.cancel_scope.cancel()
                 finally:
                     workers.release()
 
@@ -84,11 +92,11 @@ class Schedule:
                         await workers.acquire()
                         tasks.start_soon(run_and_release, entry)
         for entry in entries:
-            if entry.id not in hermetic:
+            if entry.id not in hermetic and not self._stopped:
                 await self._run_group(entry, None)
 
     async def _run_group(self, entry: Selected, workers: anyio.Semaphore | None) -> None:
-        await anyio.lowlevel.checkpoint_if_cancelled()
+        await stop_if_cancelled()
         group = self._project.groups[entry.id]
         environment = self._environment | group.env
         if group.reuse and await self.passes.holds(group, environment) and self._may_reuse(entry):
@@ -116,8 +124,6 @@ class Schedule:
             self.clean_passes[entry.id] = attempt
         if not attempt.ok:
             self.failed = True
-            if self._options.fail_fast:
-                self._stop()
 
     def _may_reuse(self, entry: Selected) -> bool:
         in_doubt = (

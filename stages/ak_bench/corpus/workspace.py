@@ -16,8 +16,9 @@ from ak_bench.corpus.homes import fresh_homes, go_downloads, only
 from ak_bench.corpus.scratch import scratch_folder
 from ak_bench.corpus.sources import LINK, Files
 from ak_bench.redirect import redirected
+from ak_core.event_loop import supervise
 from ak_core.git import child_environment
-from ak_core.processes import run_process, supervise
+from ak_core.processes import run_process
 from ak_core.source import ABSENT, fingerprint, raw_path
 from ak_core.terminal import some, write_stderr
 from ak_diff.query import ChangesQuery
