@@ -155,6 +155,25 @@ case(
     "assert m.C().seen['a'] == 1",
     ONE,
 )
+case(
+    "returned_registry",
+    f"_ALL = {{}}\n{LOAD}def table():\n    return _ALL\ndef put():\n    found = table()\n    found['a'] = load()\nUNUSED = put()\n",
+    "assert m._ALL['a'] == 1",
+    ONE,
+)
+case(
+    "imported_by_function",
+    REGISTRY + "def start():\n    pass\nregister(1)\nX = start()\n",
+    GET,
+    ("    pass", "    from . import sleeper"),
+    files={"pkg/sleeper.py": PLUGIN.format("imported_by_function")},
+)
+case(
+    "metaclass",
+    "ALL = []\nclass Meta(type):\n    def __init__(cls, *a):\n        ALL.append(cls)\nclass Base(metaclass=Meta):\n    pass\nclass A(Base):\n    pass\n",
+    "assert len(m.ALL) == 2",
+    ("class A(Base)", "class B(Base):\n    pass\nclass A(Base)"),
+)
 ABSTRACT = "import abc\nclass A(abc.ABC):\n    @abc.abstractmethod\n    def f(self):\n        pass\nclass B(A):\n    def f(self):\n        return 1\n"
 case("abstract", ABSTRACT, "assert m.B()", ("    def f(self):\n        return 1", "    pass"))
 case("new_annotation", "class C:\n    a: int\n", "assert len(m.C.__annotations__) == 1", ("a: int", "a: int\n    b: int"))

@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Literal
 
 import anyio
 import msgspec
@@ -27,6 +28,12 @@ class Outcome(msgspec.Struct, frozen=True):
     started: bool = True
     cause: str = ""
     leftovers: int = 0
+
+    @property
+    def status(self) -> Literal["passed", "failed", "timed-out", "not-started"]:
+        if not self.started:
+            return "not-started"
+        return "timed-out" if self.timed_out else "passed" if self.exit_code == 0 else "failed"
 
 
 async def run_process(argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float, output: Sink) -> Outcome:

@@ -60,6 +60,13 @@ def taint_retained(
         mentions += [(file, outline.functions[name].mentions) for outline in outlines if name in outline.functions]
         if not spread.once("retained", file, name):
             continue
+        now, before = (
+            outline.functions[name].mentions if name in outline.functions else frozenset()
+            for outline in (outlines[0], outlines[-1])
+        )
+        if loads := [f">{word[1:]}" for word in sorted(now ^ before) if word.startswith("=")]:
+            imports = Statement("", Kind.IMPORT | Kind.GUARDED, 0, 0, [], frozenset(), calls=loads)
+            spread.conditional_imports.append((imports, cause))
         for reference in sorted(writes - {ARGUMENT}):
             if reference == OWN_STATE:
                 for other in outlines[-1].functions:

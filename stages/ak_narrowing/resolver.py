@@ -12,7 +12,7 @@ from ak_narrowing.outline import Function, Kind, Outline, Statement, module_name
 # A file ("" if it is not the project's), the name there ("" for the module itself), and its statement.
 Definition = tuple[str, str, Statement | None]
 _PLAIN_BASES = frozenset(["object", "Generic"])
-_CONSTRUCTORS = frozenset(["__init__", "__new__", "__init_subclass__", "__call__", "__post_init__", "__set_name__"])
+_CONSTRUCTORS = frozenset(["__init__", "__new__", "__init_subclass__", "__post_init__", "__set_name__"])
 
 
 class Resolver:
@@ -185,11 +185,16 @@ class Resolver:
             makers = [each for made in statement.calls for each in self.resolve(home, made)]
             for where, maker, origin in [(home, name, statement), *makers]:
                 if origin and origin.kind & Kind.CLASS:
-                    for place, kind, header in self.ancestors(where, origin):
+                    family = self.ancestors(where, origin)
+                    for place, kind, header in family:
                         metaclasses = (
                             [each for made in header.calls for each in self.resolve(place, made)] if header else []
                         )
-                        for spot, owner, found in [(place, kind, header), *metaclasses]:
-                            yield from ((spot, f"{owner}.{each}") for each in (*_CONSTRUCTORS, method) if found)
+                        builds = origin is statement
+                        wanted = (*_CONSTRUCTORS, method) if builds else ("__call__",) if method == name else (method,)
+                        yield from ((place, f"{kind}.{each}") for each in wanted if header)
+                        for spot, owner, found in metaclasses if builds else ():
+                            if found and (spot, owner, found) not in family:
+                                yield from ((spot, f"{owner}.{each}") for each in (*_CONSTRUCTORS, "__call__"))
                 elif origin and origin.kind & Kind.DEF:
                     yield where, maker

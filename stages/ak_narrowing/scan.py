@@ -283,7 +283,9 @@ def _origin(value: ast.expr) -> Chain:
             return ()
         if chain == ("getattr",) and value.args:
             return chain_of(value.args[0])
-        return (*chain[:-1], f"{chain[-1]}()") if len(chain) > 1 else chain
+        if chain[-1] == "cast" and value.args:
+            return _origin(value.args[-1])
+        return (*chain[:-1], f"{chain[-1]}()") if len(chain) > 1 else (*chain, f"{chain[0]}()")
     return chain
 
 

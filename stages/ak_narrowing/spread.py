@@ -121,7 +121,9 @@ class Spread:
             only_passes_on = statement.kind & Kind.IMPORT and cause.steps and not cause.removal
             if not statement.kind & Kind.INERT and not only_passes_on:
                 self.imports.setdefault(file, cause)
-            taint_effects(self, file, statement, cause, ran, new)
+            # Only tests import some modules. Those tests are all selected, and no other can feel the effects.
+            if not recorded or self.recorded.module(file).importer is not None:
+                taint_effects(self, file, statement, cause, ran, new)
         if statement.scope:
             taint_member(self, file, statement, cause, new)
         elif recorded:

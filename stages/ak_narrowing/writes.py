@@ -27,11 +27,13 @@ def writes_of(scan: Scan, node: Def, local: set[str], enclosing: Collection[str]
             mark = "." if root in ("self", "super") and "__class__" not in chain else "@"
             found.update(mark + name for name in attributes[:1] if name not in fresh)
         elif root in imports:
-            found.update(changed(target, chain) for target in imports[root])
+            # What a library's function returns is new, unless its name says that it is shared.
+            made = any(name.endswith("()") and not name.startswith(("get", "import_")) for name in chain[1:-1])
+            found.update(changed(target, chain) for target in imports[root] if not (made and target.startswith(">!")))
         elif root in local:
-            pending += [(*source, *chain[1:2]) for source in scan.sources.get(root, []) if source]
+            pending += [(*source, *(chain[1:2] or ["*"])) for source in scan.sources.get(root, []) if source]
             if root in names:
-                found.update((ARGUMENT, CALLED, OWN_STATE) if keeps else (ARGUMENT,))
+                found.update((ARGUMENT, OWN_STATE) if keeps else (ARGUMENT,))
         elif root in enclosing:
             found.update((OWN_STATE, ARGUMENT))
         else:

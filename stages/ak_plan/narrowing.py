@@ -58,7 +58,7 @@ def _depends_on(project: Project, recorded: ImpactMap, path: str) -> bool:
     return False
 
 
-def narrow(project: Project, group: Group, selected: Selected, diffed: Changes | list[str]) -> Selected:
+def narrow(project: Project, group: Group, selected: Selected, diffed: Changes) -> Selected:
     """`selected` with only the tests that can differ from their recording, or whole with the reason why."""
     recorded = _loaded(project)[group.id]
     if isinstance(recorded, NoMap):
@@ -70,11 +70,10 @@ def narrow(project: Project, group: Group, selected: Selected, diffed: Changes |
 
     tree = query.result()
     local = list(local_changes(tree).values())
-    if isinstance(diffed, Changes):
-        artifacts = {change.path for change in diffed.changes if change.artifact}
-        local = [replace(change, artifact=change.artifact or change.path in artifacts) for change in local]
-        if fingerprint(tree.head or "", local) != fingerprint(diffed.head_commit, diffed.changes):
-            return _whole(selected, "the checkout is not the one whose changes were planned")
+    artifacts = {change.path for change in diffed.changes if change.artifact}
+    local = [replace(change, artifact=change.path in artifacts or change.artifact) for change in local]
+    if fingerprint(tree.head or "", local) != fingerprint(diffed.head_commit, diffed.changes):
+        return _whole(selected, "the checkout is not the one whose changes were planned")
     try:
         tests, narrowing = choose(project, group, recorded, snapshot(tree, local))
     except Whole as reason:

@@ -14,7 +14,6 @@ from ak_core.processes import Outcome, run_process
 from ak_core.terminal import duration, plural, some
 from ak_core.worktree import WorktreeQuery
 from ak_documents.base import Problem
-from ak_documents.events import AttemptStatus
 from ak_documents.manifest import Group
 from ak_documents.narrowing import Narrowing, Tally
 from ak_manifest.project import Project
@@ -104,7 +103,7 @@ class GroupRecording:
                 root, launch, self.environment, choices, record=record, ordered=ordered, files=self.source
             )
             pane.failed = outcome.exit_code != 0
-            pane.verdict = f"{status_of(outcome)} in {duration(outcome.seconds)}" + f" ({outcome.cause})" * pane.failed
+            pane.verdict = f"{outcome.status} in {duration(outcome.seconds)}" + f" ({outcome.cause})" * pane.failed
         return outcome, answers
 
     def _build(self, recording: Recording, old: ImpactMap | None, answer: Answer) -> Stored:
@@ -188,9 +187,3 @@ def _recording(answer: Answer, old: ImpactMap | None, choice: Choice | None) -> 
     for file in choice[1].unaffected.keys() & stored.test_files.keys():
         recording.files.setdefault(file, "skipped")  # pytest passed it over, so its old record holds no longer.
     return recording
-
-
-def status_of(outcome: Outcome) -> AttemptStatus:
-    if outcome.exit_code is not None or outcome.signal:
-        return "passed" if outcome.exit_code == 0 else "failed"
-    return "timed-out" if outcome.started else "not-started"

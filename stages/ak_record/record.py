@@ -19,7 +19,7 @@ from ak_documents.manifest import Group
 from ak_documents.plan import Plan, Selected
 from ak_manifest.project import Project
 from ak_narrowing.snapshot import snapshot
-from ak_record.group import GroupRecording, status_of
+from ak_record.group import GroupRecording
 
 
 def record(
@@ -64,7 +64,7 @@ def record(
                     Attempt(
                         group=group.id,
                         number=1,
-                        status=status_of(outcome),
+                        status=outcome.status,
                         argv=group.argv,
                         exit_code=outcome.exit_code,
                         signal=outcome.signal,

@@ -12,7 +12,7 @@ from ak_core.console import Console
 from ak_core.processes import Outcome, run_process
 from ak_core.terminal import duration, plural
 from ak_documents.errors import AkError
-from ak_documents.events import Attempt, AttemptStatus
+from ak_documents.events import Attempt
 from ak_documents.manifest import Group
 from ak_documents.narrowing import Tally
 from ak_documents.plan import Selected
@@ -44,7 +44,7 @@ class Attempter:
         began = self._clock()
         results = await self._run_parts(group, parts, environment, workers)
         outcome = next((outcome for outcome, _ in results if outcome.exit_code != 0), results[0][0])
-        status = _status(outcome)
+        status = outcome.status
         leftovers = sum(outcome.leftovers for outcome, _ in results)
         notes = [outcome.cause, f"ended {plural(leftovers, 'leftover background command')}" if leftovers else ""]
         return Attempt(
@@ -105,7 +105,7 @@ class Attempter:
                 result = await launch(group.argv, environment), None
             outcome = result[0]
             pane.failed = outcome.exit_code != 0
-            pane.verdict = f"{_status(outcome)} in {duration(outcome.seconds)}" + f" ({outcome.cause})" * pane.failed
+            pane.verdict = f"{outcome.status} in {duration(outcome.seconds)}" + f" ({outcome.cause})" * pane.failed
         return result
 
     async def _launch(
@@ -123,12 +123,6 @@ def rerun_command(group: Group) -> str:
     variables = ["env", *(f"{name}={value}" for name, value in group.env.items())] if group.env else []
     command = shlex.join([*variables, *group.argv])
     return command if group.cwd in ("", ".") else f"(cd {shlex.quote('./' + group.cwd)} && {command})"
-
-
-def _status(outcome: Outcome) -> AttemptStatus:
-    if not outcome.started:
-        return "not-started"
-    return "timed-out" if outcome.timed_out else "passed" if outcome.exit_code == 0 else "failed"
 
 
 def _total(tallies: list[Tally]) -> Tally | None:

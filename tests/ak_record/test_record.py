@@ -83,6 +83,14 @@ def test_a_change_since_the_recording_counts_even_if_the_base_has_it(repo):
         assert set(planned(repo).tests) == {ONE, TWO}
 
 
+def test_a_head_that_is_not_checked_out_is_not_narrowed(repo):
+    base = repo.commit(suite(FILES))
+    broken = repo.commit({"lib.py": LIBRARY.replace(*BREAK_ONE)})
+    repo.commit({"lib.py": LIBRARY})
+    recorded(repo)
+    assert repo.optimize("--base", base, "--head", broken).json["selected"][0]["tests"] is None
+
+
 def test_a_test_that_failed_runs_first_until_it_passes(repo):
     other = "import lib\ndef test_it():\n    assert lib.one()\n"
     repo.commit(suite({**FILES, "lib.py": LIBRARY.replace("return 2", "return 3"), "test_a.py": other}))
