@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ak_discover.gaps import Gaps
-from ak_discover.inert import may_run_tests, workflows
+from ak_discover.inert import TEST_FILES, may_run_tests, workflows
 from ak_discover.survey import Survey
 from ak_discover.tree import Tree
 from ak_documents.audit import Audit, Finding, History
@@ -70,6 +70,7 @@ def _dead_globs(project: Project, tree: Tree) -> Iterator[Finding]:
         lists[f"test_paths of {name}", name] = group.test_paths
     lists |= {(f"paths of the check {check.id}", None): check.paths for check in project.policy.checks}
     alive = tree.matched(glob.removeprefix("!") for globs in lists.values() for glob in globs)
+    alive[TEST_FILES] = []  # `init` subtracts it from the allowlist for files yet to come.
     for (place, owner), globs in lists.items():
         if dead := [glob for glob in globs if glob.removeprefix("!") not in alive]:
             hint = "Correct or remove:"

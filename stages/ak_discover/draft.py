@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ak_discover.inert import is_quiet
+from ak_discover.inert import TEST_FILES, is_quiet
 from ak_discover.package import GO, JAVASCRIPT, PYTHON, Package
 from ak_discover.survey import Survey
 from ak_discover.tree import base_name, lineage, parent
@@ -111,7 +111,8 @@ def _allowlist(survey: Survey, groups: list[Group]) -> list[str]:
     mentioned = [
         glob for glob, paths in tree.matched(needs).items() if listed.issuperset(paths) and claimed.issuperset(paths)
     ]
-    return _braced(globs) + [f"!{glob}" for glob in _braced(_shortest(sorted(mentioned)))]
+    cuts = _braced(_shortest(sorted(mentioned))) + [TEST_FILES] * any(glob.endswith("/**") for glob in globs)
+    return _braced(globs) + [f"!{glob}" for glob in cuts]
 
 
 def _idle_folders(survey: Survey, claimed: set[str]) -> list[str]:

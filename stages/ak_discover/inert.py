@@ -2,7 +2,6 @@
 
 import re
 
-from ak_discover.package import LANGUAGES
 from ak_discover.tree import Tree, base_name, escape, join, matcher
 from ak_documents.errors import AkError
 
@@ -69,7 +68,9 @@ _MAY_TEST = re.compile(
     re.IGNORECASE,
 )
 is_setting = matcher(_SETTINGS)
-_is_test = matcher([f"**/{glob}" for language in LANGUAGES for glob in language.test_files if "/" not in glob])
+# A folder that holds one of these is not inert, be it there today or added later.
+TEST_FILES = "**/{test_*.py,*_test.py,conftest.py,test*.txt,*_test.go,*.test.*,*.spec.*,*.test-d.*}"
+_is_test = matcher([TEST_FILES])
 
 
 def inert_globs(tree: Tree) -> list[str]:

@@ -17,6 +17,7 @@ _COMPUTED = re.compile(r"[*{$%]")
 _ANY_PROSE = re.compile(r"(?:\./\*\*/|\*\*/)?[^/]*\*(\.(?:md|mdx|rst|adoc|txt))")
 # Words of a test command that make it read prose.
 _PROSE_READERS = {"prettier", "markdownlint", "cspell", "remark", "markdown-docs", "codeblocks", "doctest-rst"}
+_NOTEBOOK_READERS = {"nbval", "nbval-lax", "nbmake"}
 
 
 class Mentions:
@@ -84,7 +85,10 @@ class Mentions:
         packages, rest = self._specifiers.packages(text, file)
         for package in packages:
             yield package.folder
-            if rest:  # Built files mirror the source, in the package's folder or in its src/.
+            if file.endswith(".go"):  # `go list` leaves out testdata/, which may be imported all the same.
+                beside = self._tree.children.get(join(package.folder, rest), []) if rest else []
+                yield from (path for path in beside if path.endswith(".go"))
+            elif rest:  # Built files mirror the source, in the package's folder or in its src/.
                 built = re.sub(r"^(dist|lib|build)/", "", rest)
                 stems = [join(package.folder, *parts) for parts in ([rest], [built], ["src", built])]
                 yield from (path for stem in stems for path in self._module_files(stem))
@@ -143,5 +147,10 @@ def prose_globs(words: set[str], folder: str, is_command: bool) -> list[str]:
     suffixes = {match[1] for text in words if "*" in text and (match := _ANY_PROSE.fullmatch(text))}
     if is_command and words & _PROSE_READERS:
         suffixes |= set(PROSE)
+    if is_command and words & _NOTEBOOK_READERS:
+        suffixes.add(".ipynb")
     globs = [join(folder if is_command else "", f"**/*{suffix}") for suffix in sorted(suffixes)]
-    return globs + ["{doc,docs}/**/*.py"] * (is_command and not folder and "doctest-modules" in words)
+    if is_command and not folder:
+        collected = {word for word in words if re.fullmatch(r"\w*\*\w*\.py", word)}  # pytest's python_files.
+        globs += [f"{{doc,docs}}/**/{name}" for name in (["*.py"] if "doctest-modules" in words else sorted(collected))]
+    return globs

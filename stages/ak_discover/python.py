@@ -17,6 +17,7 @@ _SHARED = [
     "{*requirements*,constraints*}.{txt,in}",
     "requirements",
 ]
+_LOCAL_REQUIREMENT = re.compile(r"\s*(?:(?:-e|--editable|-r|--requirement)[ =]*(?:file:)?|file:|(?=\.))([\w./-]+)")
 _INI_SECTIONS = {"pytest.ini": "pytest", ".pytest.ini": "pytest", "tox.ini": "pytest", "setup.cfg": "tool:pytest"}
 
 
@@ -102,15 +103,16 @@ def _package(tree: Tree, folder: str, file: str, tested: list[str], workspace: s
     names = [dig(table, "project").get("name"), dig(table, "tool", "poetry").get("name")]
     name = next(iter(strings(names) + re.findall(r"""\bname\s*=\s*["']?([\w.-]+)["']?,?\s*$""", legacy, re.M)), "")
     home, settings = _settings(tree, folder) or (folder, {})
+    listed = _listed_requirements(tree, folder)
     package = Package(
         name or base_name(folder) or "python",
         folder,
         PYTHON,
         file or "pytest's settings",
         cwd=home,
-        requires=_requirements(tree, folder, table, legacy),
+        requires=_requirements(table, legacy, listed),
         shared=tree.above(folder, _SHARED),
-        inputs=[f"./{path}" for path in _local_paths(table)],
+        inputs=[f"./{path}" for path in _local_paths(table, listed)],
         test_setup=" ".join(
             strings({key: value for key, value in settings.items() if _names_inputs(key, home, folder)})
         ),
@@ -164,21 +166,28 @@ def _pytest_flags(tree: Tree, folders: list[str]) -> list[str]:
     return []
 
 
-def _requirements(tree: Tree, folder: str, table: dict[str, Any], legacy: str) -> set[str]:
+def _listed_requirements(tree: Tree, folder: str) -> list[str]:
+    """The lines of a project's requirements files."""
+    files = [*tree.children[folder], *tree.beneath(join(folder, "requirements"))]
+    listings = [path for path in files if re.search(r"requirements.*\.(txt|in)$", within(path, folder))]
+    return [line for path in listings for line in tree.text(path).splitlines()]
+
+
+def _requirements(table: dict[str, Any], legacy: str, listed: list[str]) -> set[str]:
     project, poetry = dig(table, "project"), dig(table, "tool", "poetry")
     lists = [project.get("dependencies"), project.get("optional-dependencies"), table.get("dependency-groups")]
     lists += [dig(table, "tool", tool).get("dev-dependencies") for tool in ("uv", "pdm")]
     lists += [dig(table, "tool", "hatch", "metadata"), dig(table, "build-system").get("requires")]
     groups = [poetry, *dig(poetry, "group").values()]
     keys = [name for group in groups for key in ("dependencies", "dev-dependencies") for name in dig(group, key)]
-    listings = [path for path in tree.children[folder] if re.search(r"requirements[^/]*\.(txt|in)$", path)]
-    lines = re.split(r"""[\n"']""", legacy) + [line for path in listings for line in tree.text(path).splitlines()]
+    lines = re.split(r"""[\n"']""", legacy) + listed
     return _names([*strings(lists), *keys, *(base_name(line) for line in lines)])
 
 
-def _local_paths(table: dict[str, Any]) -> list[str]:
+def _local_paths(table: dict[str, Any], listed: list[str]) -> list[str]:
     sources = [*dig(table, "tool", "uv", "sources").values(), *dig(table, "tool", "poetry", "dependencies").values()]
-    return strings([dig(source).get("path") for source in sources if not dig(source).get("workspace")])
+    paths = strings([dig(source).get("path") for source in sources if not dig(source).get("workspace")])
+    return paths + [found[1] for line in listed if (found := _LOCAL_REQUIREMENT.match(line))]
 
 
 def _names(requirements: list[str]) -> set[str]:

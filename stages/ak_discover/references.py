@@ -20,9 +20,12 @@ _PATH_CALLS = ("oin", "ath", "resolve", "pen", "ir", "alk", "lob", "Sync", "::ne
 _JOINED = re.compile(r"\((?:" + "|".join(rf"(?<={name}\()" for name in _PATH_CALLS) + r")(?=([^;]{1,300}))")
 _DIVIDED = re.compile(r"""/ ?f?["'][^"'\n]{1,100}["'](?:\s*/ ?f?["'][^"'\n]{1,100}["'])*""")
 _SPECIFIER = re.compile(r"""(?:from|import|require(?:\.resolve)?|[mM]ock|Actual|types=)\s*\(?\s*["'`]([^"'`\n]+)""")
-_IMPORT = re.compile(r"\n[ \t]*(?:>>> )?(?:from +([\w.]+) +)?import +(\([^)]*|.*)")
-_DYNAMIC_IMPORT = re.compile(r"""(?:import_module\(|importorskip\(|__import__\(|"-m",|'-m',)\s*["']([\w.]+)""")
-_DOTTED = re.compile(r"\w+(\.\w+)+(?<!\.py)")
+_IMPORT = re.compile(r"""[\n;:"'][ \t]*(?:>>> )?(?:from +([\w.]+) +)?import +(\([^)]*|[^\n;]*)""")
+_LOADERS = ("import_module", "importorskip", "__import__", "run_module", "files", "get_data", "find_spec")
+_DYNAMIC_IMPORT = re.compile(r"\((?:" + "|".join(rf"(?<={name}\()" for name in _LOADERS) + r""")\s*["']([\w.]+)""")
+_RUN_MODULE = re.compile(r"""-m(?:["'],\s*["']| +)([\w.]+)""")
+_PLUGINS = re.compile(r"pytest_plugins\b[^=\n]*= *(\[[^]]*|\([^)]*|.*)")
+_DOTTED = re.compile(r"\w+([.:]\w+)+(?<!\.py)")
 _FILTER = re.compile(r"""(?:--filter|--workspace|workspace|-F|-w)[ =]["']?([@\w][\w./-]*\w)""")
 _INCLUDE = re.compile(r'include(?:_str|_bytes)?!\(\s*"([^"]+)')
 _AFTER_VARIABLE = re.compile(r"\}(/[\w./@*{$-]+)")
@@ -57,7 +60,7 @@ def in_file(path: str, text: str) -> References:
     if "." not in base_name(path) and not path.endswith(_SCRIPTS) and not text.startswith("#!"):
         return References()
     if path.endswith(_SCRIPTS) or "." not in base_name(path):
-        return References(set(_WORD.findall(code)))
+        return References(set(_WORD.findall(code)), modules=_modules(code))
     found = References(set((_PLAIN_LITERAL if path.endswith((".py", ".rs")) else _LITERAL).findall(code)))
     found.literals |= {word for text in found.literals if " " in text for word in text.split() if "/" in word}
     found.literals |= {*_AFTER_VARIABLE.findall(code), *(text.partition("?")[0] for text in found.literals)}
@@ -66,7 +69,7 @@ def in_file(path: str, text: str) -> References:
     chains = [*map(_arguments, set(_JOINED.findall(code))), *_DIVIDED.findall(code)]
     found.paths = set(filter(None, map(_as_path, chains)))
     if path.endswith((".py", ".pyi", ".pyx")):
-        found.modules = _modules(code) | {text for text in found.literals if _DOTTED.fullmatch(text)}
+        found.modules = _modules(code) | {text.partition(":")[0] for text in found.literals if _DOTTED.fullmatch(text)}
     elif path.endswith(".go"):
         found.specifiers = found.literals
         patterns = [word.removeprefix("all:") for line in _EMBED.findall(code) for word in _WORD.findall(line)]
@@ -100,8 +103,9 @@ def _as_path(chain: str) -> str:
 
 
 def _modules(code: str) -> set[str]:
-    found = set(_DYNAMIC_IMPORT.findall(code))
-    for source, listed in _IMPORT.findall(code):
+    found = {*_DYNAMIC_IMPORT.findall(code), *_RUN_MODULE.findall(code)}
+    found.update(name for listed in _PLUGINS.findall(code) for name in _QUOTED.findall(listed))
+    for source, listed in _IMPORT.findall(code.replace("\\\n", " ")):
         prefix = source + "." * bool(source.strip("."))
         found |= {prefix + name for name in re.findall(r"(?:^\(?|,)\s*([\w.*]+)", listed)}
     return found

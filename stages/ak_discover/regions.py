@@ -35,11 +35,11 @@ def region_of(tree: Tree, package: Package, packages: list[Package], is_inert: C
     # The root also holds what serves every package. What is left unknown there runs them all.
     entries = [path for path in tree.children[""] if path not in holes and path not in _NEVER_THE_ROOTS]
     live = [path for path in entries if not all(map(is_inert, tree.beneath(path) or [path]))]
+    files = [path for path in live if path.endswith(package.language.suffixes) and tree.is_file(path)]
+    suffixes = [suffix for suffix in package.language.suffixes if any(path.endswith(suffix) for path in files)]
+    found = list(map(escape, files)) if package.language is JAVASCRIPT else [f"*{suffix}" for suffix in suffixes]
     if [each for each in packages if each.argv] == [package]:
-        return [tree.glob(path) for path in live]
-    suffixes = [suffix for suffix in package.language.suffixes if any(path.endswith(suffix) for path in live)]
-    files = [escape(path) for path in live if path.endswith(package.language.suffixes)]
-    found = files if package.language is JAVASCRIPT else [f"*{suffix}" for suffix in suffixes]
+        return found + [tree.glob(path) for path in live if path not in files]
     found += [escape(path) for path in live if path.endswith((".c", ".h", ".s"))]
     folders = [path for path in live if path in package.language.test_folders or holds_source(path, holes)]
     return found + [piece for folder in folders if folder in tree.children for piece in pieces(folder)]

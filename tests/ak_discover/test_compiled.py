@@ -116,3 +116,16 @@ def test_a_missing_tool_is_an_error_and_no_manifest(repo, tmp_path, files, tool)
     result = repo.run(shutil.which("ak"), "test", "init", env={"PATH": str(tmp_path / "bin")})
     assert (result.code, f"Install {tool}" in result.err) == (1, True)
     assert not (repo.root / ".agentkit").exists()
+
+
+@needs("go")
+def test_an_imported_go_package_in_testdata_wakes_its_importers(repo):
+    files = {"go.mod": "module x.test/m\ngo 1.21\n", "a/a.go": "package a", "a/testdata/t/t.go": "package t"}
+    found = Discovered(repo, files | {"b/b.go": 'package b\nimport _ "x.test/m/a/testdata/t"\n'})
+    assert found.runs("a/testdata/t/t.go") == {"x.test/m/a", "x.test/m/b"}
+
+
+@needs("go")
+def test_a_lone_package_at_the_root_owns_its_source_by_suffix(repo):
+    found = Discovered(repo, {"go.mod": "module m\ngo 1.21\n", "a.go": "package m", "a_test.go": "package m"})
+    assert found.runs("added.go") == {"m"}

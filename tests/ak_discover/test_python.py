@@ -152,3 +152,50 @@ def test_prose_that_tests_may_read_is_never_skipped(repo, files):
     found = Discovered(repo, project("app", folder="") | {"docs/guide.md": "", "LICENSE": ""} | files)
     assert found.runs("docs/guide.md") == {"app"}
     assert found.runs("LICENSE") == set()
+
+
+def two_projects():
+    files = {}
+    for name in ("aa", "bb"):
+        files[f"{name}-dir/pyproject.toml"] = f'[project]\nname = "{name}"\n'
+        files |= {f"{name}-dir/src/{name}/__init__.py": "", f"{name}-dir/tests/test_it.py": ""}
+    return files
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("tests/conftest.py", 'pytest_plugins = [\n    "other",\n    "bb",\n]'),
+        ("tests/test_it.py", "import os; import bb"),
+        ("tests/test_it.py", "try: import bb\nexcept ImportError: pass"),
+        ("tests/test_it.py", "import os, \\\n    bb"),
+        ("tests/test_it.py", 'run([sys.executable, "-c", "from bb import x"])'),
+        ("tests/test_it.py", 'run([sys.executable, "-m", "bb"])'),
+        ("tests/test_it.py", 'run("python -m bb", shell=True)'),
+        ("tests/test_it.py", 'uvicorn.run("bb:app")'),
+        ("tests/test_it.py", 'resources.files("bb")'),
+        ("tests/run.sh", "python -m bb"),
+        ("requirements.txt", "-e ../bb-dir/"),
+        ("requirements/dev.txt", "../bb-dir[extra]"),
+        ("requirements/dev.txt", "bb>=1"),
+    ],
+)
+def test_every_way_to_name_another_project_is_an_edge(repo, file, text):
+    found = Discovered(repo, two_projects() | {f"aa-dir/{file}": text})
+    assert found.runs("bb-dir/src/bb/__init__.py") == {"aa", "bb"}
+    assert found.runs("aa-dir/src/aa/__init__.py") == {"aa"}
+
+
+@pytest.mark.parametrize(
+    ("files", "path"),
+    [
+        ({"docs/conftest.py": "pytest_collect_file = Sybil()"}, "docs/page.rst"),
+        ({"docs/test_usage.txt": ""}, "docs/test_usage.txt"),
+        ({"pytest.ini": "[pytest]\naddopts = --nbval", "docs/a.ipynb": ""}, "docs/a.ipynb"),
+        ({"pytest.ini": "[pytest]\npython_files = check_*.py test_*.py", "docs/check_a.py": ""}, "docs/check_a.py"),
+        ({}, "docs/test_added_later.py"),
+    ],
+)
+def test_what_pytest_collects_among_the_docs_is_not_skipped(repo, files, path):
+    project = {"pyproject.toml": '[project]\nname = "s"\n', "tests/test_s.py": "", "docs/page.rst": ""}
+    assert Discovered(repo, project | files).runs(path) in ({"s"}, BROADENED)
