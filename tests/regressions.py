@@ -174,6 +174,41 @@ case(
     "assert len(m.ALL) == 2",
     ("class A(Base)", "class B(Base):\n    pass\nclass A(Base)"),
 )
+case(
+    "registered_docstring",
+    REGISTRY + "@register\ndef a():\n    'one'\n",
+    "import inspect\nassert inspect.getdoc(m.ALL[0]) == 'one'",
+    ("one", "two"),
+)
+case("class_hints", "class C:\n    n: int\n", "import typing\nassert typing.get_type_hints(m.C)['n'] is int", ("int", "str"))
+case("class_dict", "class C:\n    pass\n", "assert 'f' not in m.C.__dict__", ("    pass", "    def f(self):\n        pass"))
+case(
+    "import_order",
+    "ALL = []\nimport pkg.first\nimport pkg.second\n",
+    "assert m.ALL == ['first', 'second']",
+    ("import pkg.first\nimport pkg.second", "import pkg.second\nimport pkg.first"),
+    files={f"pkg/{name}.py": f"from pkg.import_order import ALL\nALL.append('{name}')\n" for name in ("first", "second")},
+)
+case(
+    "library_changes_argument",
+    f"import bisect\nALL = []\n{LOAD}def put():\n    bisect.insort(ALL, load())\nUNUSED = put()\n",
+    "assert m.ALL == [1]",
+    ONE,
+)
+case(
+    "kept_argument",
+    "app = {}\nclass Ext:\n    def __init__(self, app, n):\n        self.app = app\n        self.app['n'] = n\next = Ext(app, 1)\n",
+    "assert m.app['n'] == 1",
+    ("app, 1", "app, 2"),
+)
+case(
+    "borrowed_submodule",
+    "import wsgiref\nimport pkg.lender\ndef get():\n    return int(wsgiref.util.is_hop_by_hop('te'))\n",
+    GET,
+    {"pkg/lender.py": ""},
+    files={"pkg/lender.py": "import wsgiref.util\n"},
+)
+case("ignored_file", "import os\n", "assert not m.os.path.exists('local.log')", {"local.log": "", "pkg/ignored_file.py": "import os\n\n"})
 ABSTRACT = "import abc\nclass A(abc.ABC):\n    @abc.abstractmethod\n    def f(self):\n        pass\nclass B(A):\n    def f(self):\n        return 1\n"
 case("abstract", ABSTRACT, "assert m.B()", ("    def f(self):\n        return 1", "    pass"))
 case("new_annotation", "class C:\n    a: int\n", "assert len(m.C.__annotations__) == 1", ("a: int", "a: int\n    b: int"))

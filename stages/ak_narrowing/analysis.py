@@ -178,7 +178,9 @@ class Analysis:
         if scan.imports:
             statement.kind |= Kind.IMPORT
             statement.calls = [*statement.calls, *(target for targets in scan.imports.values() for target in targets)]
-        sources = scan.references([chain for chains in scan.sources.values() for chain in chains], (), self._imports)
+        sources = scan.references(
+            [chain for name, chains in scan.sources.items() if "." not in name for chain in chains], (), self._imports
+        )
         if isinstance(value, ast.Call) and "".join(chain_of(value.func)[-1:]).startswith(("get", "import_")):
             statement.kind |= Kind.SHARED
         elif len(sources) == 1 and not isinstance(value, ast.Call):

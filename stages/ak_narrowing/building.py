@@ -7,11 +7,21 @@ from pathlib import Path
 from msgspec import Raw, msgpack
 
 from ak_narrowing.analysis import Analysis, Unreadable
-from ak_narrowing.impact_map import UNKNOWN_IMPORTER, ImpactMap, Module, Stored, Table, index_word, pack, set_of
+from ak_narrowing.impact_map import (
+    UNKNOWN_IMPORTER,
+    ImpactMap,
+    Module,
+    Stored,
+    Table,
+    folders_of,
+    index_word,
+    pack,
+    set_of,
+)
 from ak_narrowing.outline import Outline, top_name
 from ak_narrowing.recording import Recording, TestSets
 from ak_narrowing.snapshot import as_listed, extra_digests
-from ak_pytest.notes import CALL, GLOBAL, MODULE, OPAQUE, READ
+from ak_pytest.notes import CALL, EXISTS, GLOBAL, LISTED, MODULE, OPAQUE, READ
 
 
 class Builder:
@@ -46,8 +56,16 @@ class Builder:
         for number, words in enumerate([*map(_words, self.modules.values()), *collecting.values()]):
             for word in words:
                 index.setdefault(word, []).append(number)
-        outside = ({*self._read, *self.modules, *(earlier.stored.extras if earlier else ())}) - self.source.keys()
-        inputs = [path for path in sorted(outside) if path in self.modules or not _is_output(self.root / path, began)]
+        outside = (
+            ({*self._read, *self.modules, *(earlier.stored.extras if earlier else ())})
+            - self.source.keys()
+            - folders_of(self.source)
+        )
+        inputs = [
+            path
+            for path in sorted(outside)
+            if path in self.modules or not _is_output(self.root / path.rstrip("/"), began)
+        ]
         return Stored(
             command=command,
             environment=environment,
@@ -143,8 +161,8 @@ class Builder:
         return [each for key in noted for each in self._resolved[key]]
 
     def _resolve(self, key: str) -> list[str]:
-        if key.startswith(READ):
-            self._read.add(key[len(READ) :])
+        if key.startswith((READ, EXISTS, LISTED)):
+            self._read.add(key[len(READ) :] + "/" * key.startswith(LISTED))
         if not key.startswith((CALL, MODULE)):
             return [key]
         _, file, *place = key.split("\0")
@@ -185,6 +203,6 @@ def _words(module: Module) -> set[str]:
 def _is_output(path: Path, began: float) -> bool:
     """Whether an ignored file is made by tests or by installing, and so differs between clones to no effect."""
     try:
-        return path.name in ("PKG-INFO", "METADATA", "SOURCES.txt") or path.stat().st_mtime >= began or path.is_dir()
+        return path.name in ("PKG-INFO", "METADATA", "SOURCES.txt") or path.stat().st_mtime >= began
     except OSError:
         return False

@@ -38,6 +38,7 @@ class Changes:
     def __init__(self, spread: Spread, source: dict[str, str], matters: Callable[[str], bool]) -> None:
         self.spread, self.resolver, self.recorded, self.matters = spread, spread.resolver, spread.recorded, matters
         stored = self.recorded.stored
+        self.listed = source
         self.before = stored.source | stored.extras
         # A file that has entered or left Git's care is compared as the recording knew it.
         self.after = source | extra_digests(self.resolver.root, stored.extras)
@@ -94,10 +95,14 @@ class Changes:
 
     def _path(self, path: str) -> None:
         recorded, spread, cause = self.recorded, self.spread, Cause(path)
+        if path.endswith("/"):
+            spread.key(LISTED + path[:-1], cause, "listed", path)
+            return
         added, removed = not self.before.get(path), path not in self.after
         folder, name = os.path.split(path)
         is_module = path in recorded.stored.modules
-        accounted = is_module or recorded.knows(READ + path)
+        ignored = path in recorded.stored.extras and path not in self.listed
+        accounted = is_module or ignored or recorded.knows(READ + path)
         spread.key(READ + path, cause, "read", path)
         spread.key(OPENED + path, cause, "read", path)  # Perhaps a stranger did, so this accounts for nothing.
         if added or removed or not is_module:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Collection
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from ak_narrowing.cause import Cause, Whole
-from ak_narrowing.effects import taint_effects
-from ak_narrowing.outline import CALLED, Kind, Outline, Statement, module_name, plain_name
+from ak_narrowing.effects import functions_in, taint_effects
+from ak_narrowing.outline import ARGUMENT, CALLED, Kind, Outline, Statement, module_name, plain_name
 from ak_narrowing.spread import Spread
 from ak_pytest.notes import CALL, GLOBAL, MODULE
 
@@ -44,6 +45,36 @@ class Edits:
             if (last or not self._was_loaded(file)) and file in self.after and self.spread.once("loaded", file):
                 self.loaded(file, cause._replace(removal=False))
 
+    def _reordered(self, file: str, cause: Cause, moved: bool) -> None:
+        """A module may now be imported sooner or later, which matters where it adds to the state of others."""
+        if not self._was_loaded(file) or not self.spread.once("reordered", file, moved):
+            return
+        module = self.recorded.module(file)
+        for statement in module.outline.statements:
+            ran = module.ran.get(statement.digest, [])
+            writes = [each for home, name in functions_in(ran) if home != file for each in self._writes(home, name)]
+            writes += [each for each in statement.writes if each.startswith(">")]
+            if any(each != ARGUMENT and (moved or not each.startswith(">!")) for each in writes):
+                taint_effects(self.spread, file, statement, cause.further(), ran, False)
+            for other in sorted(self.resolver.loaded_by(statement)) if moved else ():
+                self._reordered(other, cause, moved)
+
+    def _writes(self, file: str, name: str) -> list[str]:
+        function = (
+            self.recorded.module(file).outline.functions.get(name) if file in self.recorded.stored.modules else None
+        )
+        return function.writes if function else []
+
+    def _submodule(self, file: str, statement: Statement, cause: Cause) -> None:
+        """After `import xml.dom` anywhere, `xml.dom` works for code that imports only `xml`."""
+        loads = statement.calls[0]
+        if file in self.after and any(loads in each.calls for each in self.resolver.outline(file).statements):
+            return
+        for package, name in pairwise(loads[2:].split("/")):
+            if name.islower() and package != "os":
+                word = f"!{package}:{name}"
+                self.spread.mention([f":{name}"], lambda mentions, word=word: word in mentions, cause)  # type: ignore[misc]
+
     def _was_loaded(self, file: str) -> bool:
         return file in self.recorded.stored.modules and self.recorded.module(file).importer is not None
 
@@ -71,9 +102,9 @@ class Edits:
                     if was.prose != now.prose:
                         self.effective = True
                         spread.annotation(file, now, _cause(file, now))
-                    elif was.doc != now.doc:
+                    if was.doc != now.doc:
                         self.effective = True
-                        spread.prose.statement(file, now, _cause(file, now))
+                        spread.docs.statement(file, now, _cause(file, now))
                 continue
             self.effective = True
             for statement in old.statements[first:last]:
@@ -125,6 +156,9 @@ class Edits:
         for other in sorted(self.resolver.loaded_by(statement) - {file}):
             if is_new and not self._was_loaded(other):
                 self.loaded(other, cause._replace(removal=False))
+            elif is_new:
+                moved = any(each.calls == statement.calls for each in old.statements)
+                self._reordered(other, cause, moved)
             elif not is_new and other in self.after:
                 if not any(other in self.resolver.loaded_by(each) for each in self.resolver.outline(file).statements):
                     self.lost_imports = True
@@ -132,6 +166,8 @@ class Edits:
                     self.loaded(other, cause._replace(removal=True))
                     for package in self.resolver.files_of(os.path.dirname(other).split("/")):
                         self.spread.name(package, module_name(other), cause)
+        if not is_new and statement.target.startswith(">!"):
+            self._submodule(file, statement, cause)
         library = statement.target.startswith(">!") and not self.resolver.is_standard(statement.target)
         if (library and statement.calls[0] != statement.target) or (library and "/" not in statement.target):
             new = self.resolver.outline(file) if file in self.after else old

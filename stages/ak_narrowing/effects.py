@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ak_narrowing.spread import Spread
 
 _MODEL_BASES = ("Base", "Model", "SQLModel", "DeclarativeBase")
+_NEAR = 2
 
 
 def taint_effects(spread: Spread, file: str, statement: Statement, cause: Cause, ran: list[str], new: bool) -> None:
@@ -24,7 +25,11 @@ def taint_effects(spread: Spread, file: str, statement: Statement, cause: Cause,
     functions = functions_in(ran)
     calls = [(file, call) for call in statement.calls if not statement.kind & Kind.IMPORT]
     functions |= spread.resolver.callees(calls, functions)
-    changes_arguments = taint_retained(spread, functions, further, [(file, statement.mentions)])
+    mentions = [(file, statement.mentions)]
+    changes_arguments = taint_retained(spread, functions_in(ran), further, mentions)
+    # Far from the change, a path that was never taken is not reason enough to run the whole group.
+    near = new or cause.steps <= _NEAR or statement.kind & Kind.GUARDED
+    changes_arguments |= taint_retained(spread, functions - functions_in(ran), further, mentions, libraries=bool(near))
     if statement.kind & Kind.IMPORT and cause.steps and (not statement.target or statement.kind & Kind.GUARDED):
         spread.conditional_imports.append((statement, cause))
     # A decorator that we cannot read may keep the function in its argument, as `@receiver(signal)` does.
@@ -47,7 +52,11 @@ def _from_library(spread: Spread, file: str, statement: Statement) -> bool:
 
 
 def taint_retained(
-    spread: Spread, functions: set[tuple[str, str]], cause: Cause, mentions: list[tuple[str, frozenset[str]]]
+    spread: Spread,
+    functions: set[tuple[str, str]],
+    cause: Cause,
+    mentions: list[tuple[str, frozenset[str]]],
+    libraries: bool = True,
 ) -> bool:
     """Taint what functions that ran at import may have left behind. True if they change their arguments."""
     changes_arguments = changes_instances = False
@@ -58,7 +67,7 @@ def taint_retained(
         changes_arguments |= ARGUMENT in writes
         changes_instances |= any(each.startswith(".") for each in writes)
         mentions += [(file, outline.functions[name].mentions) for outline in outlines if name in outline.functions]
-        if not spread.once("retained", file, name):
+        if not spread.once("retained", file, name, libraries):
             continue
         now, before = (
             outline.functions[name].mentions if name in outline.functions else frozenset()
@@ -75,7 +84,7 @@ def taint_retained(
             elif reference.startswith(("@", ".")):
                 if reference[0] == "@" or _is_class_state(spread, file, name, reference[1:]):
                     spread.attribute(reference[1:], cause)
-            else:
+            elif libraries or not reference.startswith(">!"):
                 _mutate(spread, file, reference, cause)
         own = plain_name(name).rpartition(".")[2]
         for statement in outlines[-1].statements:
@@ -103,12 +112,10 @@ def _taint_instances(spread: Spread, file: str, words: frozenset[str], cause: Ca
         if (word.isidentifier() or ":" in word) and spread.once("instance", file, word):
             reference = ">" + word.replace(":", "/") if ":" in word else word
             for home, name, origin in spread.resolver.resolve(file, reference):
-                if origin and not origin.kind & (Kind.DEF | Kind.CLASS) and any(map(_is_project_call, origin.calls)):
+                calls = origin.calls if origin and not origin.kind & (Kind.DEF | Kind.CLASS) else []
+                makers = (maker for call in calls for _, _, maker in spread.resolver.resolve(home, call))
+                if any(maker and maker is not origin for maker in makers):
                     spread.name(home, name, cause)
-
-
-def _is_project_call(call: str) -> bool:
-    return not call.startswith(">!") and not hasattr(builtins, call)
 
 
 def _mutate(spread: Spread, file: str, reference: str, cause: Cause, data_only: bool = False) -> None:

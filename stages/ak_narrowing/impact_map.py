@@ -22,7 +22,7 @@ from ak_narrowing.outline import Outline
 V = TypeVar("V")
 Packed = tuple[int, bytes]
 # The last byte changes whenever the layout or the meaning of an outline does. Other maps are recorded afresh.
-_MAGIC = b"ak.map\x00\x03"
+_MAGIC = b"ak.map\x00\x04"
 _ENVIRONMENTS_KEPT = 4
 UNKNOWN_IMPORTER = "?"
 

@@ -57,9 +57,9 @@ def taint_member(spread: Spread, file: str, statement: Statement, cause: Cause, 
     by_name = by_name and not name.startswith("__") and not _PROTOCOL.fullmatch(name) and not spread.parent
     if by_name and headers and not any(spread.resolver.is_open(file, header) for header in headers):
         spread.attribute(name, cause)
-        spread.exact(".__dict__", cause.further())
+        spread.namespaces.statement(file, statement, cause)
         if not is_method:  # It may be among the class's annotations.
-            spread.prose.statement(file, statement, cause)
+            spread.annotations.statement(file, statement, cause)
         for _, heir in heirs:
             spread.key(MEMBERS + heir.binds[0], cause.further(), "lists the members of", heir.binds[0])
         return

@@ -4,7 +4,7 @@ A *mention* is one of:
   name        a global of this file            .name       an attribute of anything
   @name       a member, never a module's       mod:name    `name` taken from something called `mod`
   =mod        an import of `mod`               ^Base       a base class
-  /data.json  a file name in a string
+  /data.json  a file name in a string      !lib:name   `name`, perhaps a submodule, of a library
 
 A *reference* (in `writes`, `calls`, `passed` and `bases`) is `name/attribute/...` for a global of this file,
 `>package/module/name/...` for something imported, or `>!module/...` if that is not the project's. In

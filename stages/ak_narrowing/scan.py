@@ -15,7 +15,9 @@ MUTATOR = re.compile(
     r"_*(set(?!$|up$)|add|append|extend|insert|update(?!_wrapper)|pop|remove|discard|clear|register|unregister|install"
     r"|connect|subscribe|configure|basicConfig|patch|enable|disable|reset|seed|signal|load_dotenv|put|sort$|chdir|use$)"
 )
-_REPORTS = frozenset(["debug", "info", "warn", "warning", "error", "exception", "log", "importorskip", "skip"])
+_REPORTS = frozenset(
+    ["debug", "info", "warn", "warning", "error", "exception", "log", "importorskip", "skip", "__init__"]
+)
 _BY_STRING = frozenset(["attrgetter", "methodcaller", "__getattribute__", "getattr_static", "__dict__"])
 _FILE_NAME = re.compile(r"(?:^|[/\\])([\w.-]+\.\w{1,10})$")
 _FORMATTED = re.compile(r"\{\w*((?:\.\w+)+)")
@@ -73,6 +75,7 @@ class Scan:
         self.sources: dict[str, list[Chain]] = {}  # Where a local name's object may have come from.
         self.assigned: set[Chain] = set()
         self.mutated: set[Chain] = set()
+        self.discarded: set[tuple[Chain, Chain]] = set()  # Calls made for their effect, and their first arguments.
         self.called: set[Chain] = set()
         self.passed: set[Chain] = set()
         self.nested: list[tuple[str, Def]] = []
@@ -156,6 +159,8 @@ class Scan:
         self.called.add(callee)
         arguments = [chain_of(each) for each in (*node.args, *(word.value for word in node.keywords))]
         self.passed.update(arguments)
+        if discarded and callee and callee[-1] not in _REPORTS:
+            self.discarded.add((callee, arguments[0] if arguments else ()))
         if callee in (("setattr",), ("delattr",)) and node.args:
             self.assigned.add((*chain_of(node.args[0], through_calls=True), "*"))
         elif callee in (("exec",),) and len(node.args) == 1:
@@ -179,8 +184,8 @@ class Scan:
         choices = value.values if isinstance(value, ast.BoolOp) else [value] if value else []
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             for name in target.elts if isinstance(target, ast.Tuple) else [target]:
-                if isinstance(name, ast.Name):
-                    self.sources.setdefault(name.id, []).extend(_origin(each) for each in choices)
+                if isinstance(name, ast.Name | ast.Attribute):
+                    self.sources.setdefault(".".join(chain_of(name)), []).extend(_origin(each) for each in choices)
             if isinstance(node, ast.AugAssign):
                 self.mutated.add(chain_of(target))
         if isinstance(node, ast.AnnAssign):
@@ -253,6 +258,8 @@ class Scan:
             for target in imports.get(root, [""]):
                 if target.startswith(">!"):
                     found.update(f"@{name}" for name in names[1:])
+                    # Every step but the last may be a submodule that someone else imported.
+                    found.update(f"!{a}:{b}" for a, b in pairwise([target[2:].rpartition("/")[2], *names[:-1]]))
                 elif target:
                     # A module that is handed on whole may have any of its names read.
                     path = [target[1:].rpartition("/")[2], *names, "__dict__"]

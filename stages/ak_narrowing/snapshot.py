@@ -1,12 +1,17 @@
 """The contents of the repository as digests, to compare with those of a recording."""
 
 import os
+import stat
 from collections.abc import Iterable
+from contextlib import suppress
+from hashlib import file_digest
 from pathlib import Path
 
 from ak_core.source import ABSENT, change_at, local_changes, sha256
 from ak_core.worktree import Worktree
 from ak_documents.changes import Change
+
+_NOT_INPUTS = ("__pycache__", ".pytest_cache", ".coverage", ".agentkit", ".git")
 
 
 def snapshot(tree: Worktree, local: Iterable[Change] | None = None) -> dict[str, str]:
@@ -21,12 +26,20 @@ def snapshot(tree: Worktree, local: Iterable[Change] | None = None) -> dict[str,
 
 
 def extra_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
-    """For files that Git ignores, or that lie in a submodule or behind a link."""
-    return {
-        path: sha256((root / path).read_bytes())
-        for path in paths
-        if os.access(root / path, os.R_OK) and (root / path).is_file()
-    }
+    """For what Git ignores, or lies in a submodule or behind a link. A path that ends in `/` stands for its listing."""
+    found = {}
+    for path in paths:
+        place = f"{root}/{path}"
+        with suppress(OSError, ValueError):
+            if path.endswith("/"):
+                names = sorted(name for name in os.listdir(place) if not name.startswith(_NOT_INPUTS))
+                found[path] = sha256(os.fsencode("/".join(names)))
+            elif stat.S_ISREG(os.stat(place).st_mode):
+                with open(place, "rb") as file:
+                    found[path] = file_digest(file, "sha256").hexdigest()
+            else:
+                found[path] = "folder"
+    return found
 
 
 def as_listed(text: str) -> str:

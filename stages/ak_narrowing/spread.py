@@ -6,7 +6,9 @@ function at import, is tainted in turn.
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import cached_property, reduce
+from operator import or_
 
 from ak_narrowing.cause import Cause, Whole
 from ak_narrowing.conventions import taint_for_pytest
@@ -14,13 +16,23 @@ from ak_narrowing.effects import functions_in, taint_effects, taint_retained
 from ak_narrowing.members import class_headers, taint_member
 from ak_narrowing.outline import Kind, Statement, module_name, plain_name, top_name
 from ak_narrowing.resolver import Resolver
-from ak_pytest.notes import CALL, GLOBAL, INTROSPECTS, MEMBER, NAME
+from ak_pytest.notes import CALL, GLOBAL, MEMBER, MEMBERS, NAME, READS_ANNOTATIONS, READS_DOCS
 
 
 class Spread:
-    """With `parent`, the spread of a change that only introspection can see."""
+    """With `parent`, the spread of a change that only introspection can see.
 
-    def __init__(self, resolver: Resolver, parent: "Spread | None" = None) -> None:
+    That reaches only the tests that have one of `keys`, and becomes the parent's at a statement that has one of them
+    or mentions one of `words`.
+    """
+
+    def __init__(
+        self,
+        resolver: Resolver,
+        parent: "Spread | None" = None,
+        keys: Collection[str] = (),
+        words: Collection[str] = (),
+    ) -> None:
         self.resolver, self.recorded, self.parent = resolver, resolver.recorded, parent
         self.hits: list[tuple[int, str, int]] = []  # Steps, reason, tests.
         self.imports: dict[str, Cause] = {}  # Modules whose import may now fail.
@@ -28,12 +40,36 @@ class Spread:
         self.conditional_imports: list[tuple[Statement, Cause]] = []  # That may now load more, or less.
         self._queue: deque[Callable[[], None]] = deque()
         self._done: set[object] = set()
-        self._visible = self.recorded.tests_with(INTROSPECTS) if parent else -1
-        self.prose: Spread = self if parent else Spread(resolver, self)
+        self._keys, self._words = frozenset(keys), frozenset(words)
+        self._visible = reduce(or_, map(self.recorded.tests_with, keys), 0) if parent else -1
+        self._children: list[Spread] = []
+
+    def _child(self, keys: Collection[str], *words: str) -> "Spread":
+        if self.parent:
+            return self
+        self._children.append(Spread(self.resolver, self, keys, words))
+        return self._children[-1]
+
+    @cached_property
+    def docs(self) -> "Spread":
+        return self._child([READS_DOCS], ".__doc__", "@__doc__")
+
+    @cached_property
+    def annotations(self) -> "Spread":
+        return self._child([READS_ANNOTATIONS], ".__annotations__", "@__annotations__")
+
+    @cached_property
+    def namespaces(self) -> "Spread":
+        """Seen by code that reads the `__dict__` of whatever it is given."""
+        outlines = {file: self.recorded.module(file).outline for file in self.recorded.modules_with(".__dict__")}
+        readers = [(file, each) for file, outline in outlines.items() for each in outline.functions.values()]
+        return self._child(
+            [f"{CALL}{file}\0{each.name}" for file, each in readers if ".__dict__" in each.mentions], ".__dict__"
+        )
 
     def run(self) -> None:
-        while queue := self._queue or self.prose._queue:
-            queue.popleft()()
+        while queues := [each._queue for each in (self, *self._children) if each._queue]:
+            queues[0].popleft()()
 
     def once(self, *mark: object) -> bool:
         fresh = mark not in self._done
@@ -56,8 +92,10 @@ class Spread:
                     self.statement(file, statement, cause.further())
         for test_file in self.recorded.collected_with(key):
             keys = self.recorded.collecting(test_file)
-            if self.parent and INTROSPECTS not in keys:
+            if self.parent and self._keys.isdisjoint(keys):
                 continue
+            if not test_file and self.parent:
+                continue  # pytest's own start-up reads every docstring and signature.
             if not test_file:
                 raise Whole(cause.phrase(f"pytest's start-up {verb}", name))
             real = self.parent or self
@@ -105,7 +143,10 @@ class Spread:
         ):
             self.statement(file, statement, cause)
         else:
-            self.prose.statement(file, statement, cause)
+            self.annotations.statement(file, statement, cause)
+            if is_field and not cause.steps:
+                self.namespaces.statement(file, statement, cause)
+                self.key(MEMBERS + statement.scope.rpartition(".")[2], cause, "lists the members of", statement.scope)
 
     def statement(self, file: str, statement: Statement, cause: Cause, new: bool = False) -> None:
         if self.once(file, statement.digest, new):
@@ -115,8 +156,12 @@ class Spread:
         recorded = file in self.recorded.stored.modules
         ran = self.recorded.module(file).ran.get(statement.digest, []) if recorded else []
         if self.parent:
-            if INTROSPECTS in ran or not statement.mentions.isdisjoint((".__doc__", "@__doc__", ".__annotations__")):
+            if not (self._keys.isdisjoint(ran) and self._words.isdisjoint(statement.mentions)):
                 self.parent.statement(file, statement, cause)
+            try:
+                taint_effects(self, file, statement, cause, ran, new)
+            except Whole:  # A library keeps it, and any test that introspects may get it from there.
+                self.hit(-1, cause.further(), cause.phrase("introspects", "what a library keeps"))
         else:
             only_passes_on = statement.kind & Kind.IMPORT and cause.steps and not cause.removal
             if not statement.kind & Kind.INERT and not only_passes_on:

@@ -1,10 +1,19 @@
 """What code may change that outlives it."""
 
 import ast
+import re
 from collections.abc import Collection
 
 from ak_narrowing.outline import ANYTHING, ARGUMENT, CALLED, OWN_STATE
 from ak_narrowing.scan import MUTATOR, Chain, Def, Imports, Scan
+
+_CHANGES_ARGUMENT = re.compile(
+    "/(insort|heap|shuffle|update_wrapper|update_abstractmethods|fix_missing_locations)[^/]*$"
+)
+_LEAVES_NO_STATE = re.compile(
+    "pytest|time/sleep|sys/(std|exit)|gc/collect|shutil|subprocess|traceback|pprint|json|pickle|ast|re/|inspect|operator"
+    "|os/(?!environ|chdir|putenv|unsetenv|umask|register|dup2|set)|codecs/lookup|importlib/import_module|pathlib"
+)
 
 
 def writes_of(scan: Scan, node: Def, local: set[str], enclosing: Collection[str], imports: Imports) -> list[str]:
@@ -17,6 +26,13 @@ def writes_of(scan: Scan, node: Def, local: set[str], enclosing: Collection[str]
     keeps = any(isinstance(each, ast.Dict | ast.List | ast.Call) for each in arguments.defaults + arguments.kw_defaults)
     found = {name if is_global else OWN_STATE for name, is_global in scan.declared.items() if name in scan.stores}
     pending, seen = [*scan.assigned, *scan.mutated], set()
+    for callee, first in scan.discarded:
+        for target in imports.get(callee[0], ()):
+            reference = "/".join([target, *callee[1:]])
+            if target.startswith(">!") and _CHANGES_ARGUMENT.search(reference):
+                pending.append((*first, "*") if first else ())
+            elif target.startswith(">!") and not _LEAVES_NO_STATE.match(reference[2:]):
+                found.add(reference)
     while pending:
         chain = pending.pop()
         if not chain or (chain[:2] in seen and chain[0] in local):
@@ -26,6 +42,10 @@ def writes_of(scan: Scan, node: Def, local: set[str], enclosing: Collection[str]
         if root in (receiver, "type", "super"):
             mark = "." if root in ("self", "super") and "__class__" not in chain else "@"
             found.update(mark + name for name in attributes[:1] if name not in fresh)
+            if len(chain) > 2 or chain in scan.mutated:  # What the attribute holds may have come from anywhere.
+                sources = scan.sources.get(".".join(chain[:2]))
+                pending += [(*source, "*") for source in sources or () if source and source[0] != root]
+                found.update(() if builds and sources else (ARGUMENT,))
         elif root in imports:
             # What a library's function returns is new, unless its name says that it is shared.
             made = any(name.endswith("()") and not name.startswith(("get", "import_")) for name in chain[1:-1])

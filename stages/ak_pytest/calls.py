@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from .notes import CALL, COPIERS, INTROSPECTS, MODULE, OPAQUE, READ, Notes
+from .notes import CALL, COPIERS, MODULE, OPAQUE, READ, READS_ANNOTATIONS, READS_DOCS, Notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FUNCTION = 1  # CO_OPTIMIZED: clear for modules and class bodies
-_introspection = frozenset(("__doc__", "__annotations__", "__annotate__"))
+_introspection = frozenset(("__doc__", "__annotations__", "__annotate__", "_eval_type"))
 
 
 class _Calls:
@@ -25,7 +25,8 @@ class _Calls:
             self.notes.add(f"{CALL}{file}\0{code.co_firstlineno}\0{code.co_name}")
         reads = code.co_flags & _FUNCTION and not _introspection.isdisjoint(code.co_names)
         if reads and not code.co_filename.endswith(COPIERS):
-            self.notes.add(INTROSPECTS)
+            for name in _introspection.intersection(code.co_names):
+                self.notes.add(READS_DOCS if name == "__doc__" else READS_ANNOTATIONS)
 
     def enter(self, frame: FrameType, code: CodeType) -> bool:
         """Note a frame; true if it is a module or a class body, whose end must be reported."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import sys
 
-from .notes import COPIERS, GLOBAL, INTROSPECTS, MEMBER, MEMBERS, MISSING, Notes
+from .notes import COPIERS, GLOBAL, MEMBER, MEMBERS, MISSING, READS_ANNOTATIONS, READS_DOCS, Notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,13 +34,15 @@ def watch(notes: Notes) -> set[str]:
     def note(target: object, name: object) -> None:
         if not isinstance(name, str) or by_collection():
             return
-        if name in ("__doc__", "__annotations__"):
+        if name in ("__doc__", "__annotations__") or (
+            name == "__dict__" and sys._getframe(2).f_code.co_name == "get_annotations"
+        ):
             caller: Any = sys._getframe(2)
             while caller.f_back and caller.f_globals.get("__name__") == "inspect":
                 caller = caller.f_back
             # pytest asks for signatures only to learn the names of arguments.
             if not caller.f_code.co_filename.endswith((*COPIERS, "/_pytest/compat.py")):
-                notes.add(INTROSPECTS)
+                notes.add(READS_DOCS if name == "__doc__" else READS_ANNOTATIONS)
         if issubclass(type(target), _Module):
             filename = _namespace(target).get("__file__")
             file = notes.source(filename) if type(filename) is str else None

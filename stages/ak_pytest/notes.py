@@ -24,7 +24,8 @@ MEMBERS = "e\0"  # class name: its members were listed
 NAME = "n\0"  # name: mentioned by code that has no file (eval, doctests, `python -c`, pickles)
 MISSING = "i\0"  # module name: an import found nothing
 FIXTURE = "f\0"  # name
-INTROSPECTS = "d"  # read a docstring or an annotation
+READS_DOCS = "d"
+READS_ANNOTATIONS = "t"
 OPAQUE = "o"  # did something that cannot be followed
 
 # These only copy a docstring to a wrapper, where whoever reads it will be seen.
