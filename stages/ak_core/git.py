@@ -15,6 +15,8 @@ _READ_ONLY = {
     "GIT_NO_REPLACE_OBJECTS": "1",  # dulwich reads the real objects, so Git must too.
     "LC_ALL": "C",
 }
+# Settings that would let Git overlook an edit, or pick silently between a branch and a tag of one name.
+_SETTINGS = ("core.fsmonitor=false", "core.trustctime=true", "core.checkStat=default", "core.warnAmbiguousRefs=true")
 
 
 class Git:
@@ -25,7 +27,7 @@ class Git:
         environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES} | _READ_ONLY
         try:
             self._process = subprocess.Popen(
-                ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments],
+                ["git", "-C", folder, *(word for each in _SETTINGS for word in ("-c", each)), *arguments],
                 env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -43,7 +45,10 @@ class Git:
 
     def answer(self) -> str | None:
         """The output as text, or None if Git said no."""
-        stdout, _ = self._process.communicate()
+        stdout, stderr = self._process.communicate()
+        if self._name == "rev-parse" and b"is ambiguous" in stderr:
+            said = stderr.decode(errors="replace").splitlines()[0].partition(": ")[2]
+            raise AkError(said, "Give the full name, such as refs/remotes/origin/main.", "unknown-revision")
         return None if self._process.returncode else os.fsdecode(stdout).removesuffix("\n")
 
 
@@ -61,7 +66,7 @@ def start_resolving(root: Path, revision: str) -> Git:
     """Its `answer()` is the commit that a revision names."""
     # `:/text` takes the rest of the word as its text, and always names a commit.
     commit = revision if revision.startswith(":/") else f"{revision}^{{commit}}"
-    return Git(root, "rev-parse", "--quiet", "--verify", "--end-of-options", commit)
+    return Git(root, "rev-parse", "--verify", "--end-of-options", commit)
 
 
 def unknown_revision(root: Path, flag: str, revision: str) -> AkError:

@@ -26,9 +26,9 @@ class ChangesQuery:
             raise UsageError("--base is empty", f"Is a variable unset? Name what to compare with, such as {default}.")
         resolving = {name: start_resolving(root, name) for name in {head, base} if name is not None}
         self._worktree = WorktreeQuery(root)
-        commits = {name: each.answer() for name, each in resolving.items()}
-        self.base_commit = commits.get(base or "")
         try:
+            commits = {name: each.answer() for name, each in resolving.items()}
+            self.base_commit = commits.get(base or "")
             self.head_commit = _require_head(root, head, commits[head])
             if base and not self.base_commit and not _is_unfetched(root, base):
                 raise unknown_revision(root, "--base", base)

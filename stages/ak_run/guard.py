@@ -50,8 +50,9 @@ class State:
 def changes_during_run(before: State, plan: Plan, options: Options) -> list[Problem]:
     try:
         after = State(WorktreeQuery(before.project.root), plan, options)
-    except AkError as error:
-        return [Problem("source-changed", f"the run left the checkout unreadable: {error.message}", error.hint)]
+    except (AkError, OSError) as error:
+        hint = "Tests must leave the repository and its configuration as they were."
+        return [Problem("source-changed", f"the run left the checkout unreadable: {error}", hint)]
     old, new = (
         {(each.path, each.path_base64, each.digest) for each in state.changes if not each.artifact}
         for state in (before, after)

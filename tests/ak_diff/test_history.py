@@ -120,6 +120,14 @@ def test_a_base_that_exists_only_on_the_remote_is_suggested(forked, tmp_path):
     assert 'Did you mean "origin/main"?' in result.err
 
 
+def test_a_base_with_two_meanings_is_refused(forked):
+    forked.git("config", "core.warnAmbiguousRefs", "false")
+    forked.git("tag", "main", "topic")
+    result = forked.run("ak-diff", "--base", "main")
+    assert (result.code, "ambiguous" in result.err) == (1, True)
+    assert paths(forked, "refs/heads/main") == ["a/x"]
+
+
 def test_an_empty_base_is_an_error_that_suggests_a_name(forked):
     result = forked.run("ak-diff", "--base", "")
     assert (result.code, result.out) == (2, "")

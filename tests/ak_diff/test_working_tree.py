@@ -87,6 +87,18 @@ def test_a_staged_edit_counts_even_if_the_file_was_put_back(project):
     assert paths(project) == ["a/x"]
 
 
+def test_an_edit_that_keeps_size_and_time_is_a_change_even_if_git_is_told_to_look_no_further(project):
+    project.git("config", "core.trustctime", "false")
+    project.git("config", "core.checkStat", "minimal")
+    os.utime(project.root / "a/x", (1, 1))
+    project.git("update-index", "--refresh")
+    project.write({"replacement": "2"})
+    os.utime(project.root / "replacement", (1, 1))
+    (project.root / "replacement").replace(project.root / "a/x")
+    assert project.git("status", "--short") == ""
+    assert paths(project) == ["a/x"]
+
+
 def test_the_fingerprint_follows_contents_not_staging_or_the_base(project):
     project.commit()
     project.write({"a/x": "2", "a/new": ""})
