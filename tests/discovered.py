@@ -17,6 +17,7 @@ from checkout import MANIFEST
 # The session's fixtures remove CI from the environment.
 ON_CI = os.environ.get("CI") == "true"
 BROADENED = "broadened"
+CHECK = "manifest-check"
 
 
 def needs(*tools):
@@ -29,16 +30,16 @@ class Discovered:
     def __init__(self, repo, files, script=None):
         repo.write(files)
         repo.git("add", "-A")
-        self.manifest = draft(Survey(Tree(repo.root), script), True)
+        self.manifest = draft(Survey(Tree(repo.root), script), True, [])
         self.project = Project(repo.root, self.manifest)
-        self.groups = self.project.groups
+        self.groups = {name: group for name, group in self.project.groups.items() if name != CHECK}
         faults = [each for each in audit(self.project, script).findings if each.code != "unowned-files"]
         assert faults == [], "a new manifest must pass its own audit"
 
     def runs(self, path):
-        """The groups that a change to one path selects."""
+        """The groups that a change to one path selects, besides the manifest's own check."""
         planned = plan(self.project, Changes(source_fingerprint="", head_commit="", changes=[Change(path)]))
-        return BROADENED if planned.fallback_reasons else {entry.id for entry in planned.selected}
+        return BROADENED if planned.fallback_reasons else {entry.id for entry in planned.selected} - {CHECK}
 
 
 def adopt(repo, files, env=None):

@@ -53,7 +53,8 @@ def execute(args: Namespace) -> int:
         hint = "It is never replaced. `ak test check` audits it, and `ak-discover` prints what would be written now."
         raise AkError(f"{os.path.relpath(file)} already exists", hint, "output-exists")
     survey = Survey(Tree(root), args.script)
-    manifest = draft(survey, args.yes)
+    flags = ak_discover.cli.script_flag(args) + [f"--manifest={os.path.relpath(file, root)}"] * bool(args.manifest)
+    manifest = draft(survey, args.yes, flags)
     asking = not args.yes and not args.no_interactive and os.isatty(0) and os.isatty(2)
     if asking:
         preview = view_of(replace(manifest, coverage_complete=True), args.verbose)
@@ -66,7 +67,7 @@ def execute(args: Namespace) -> int:
     notes = [block for block in overview.blocks if isinstance(block, Note) and block.tone == "doubt"]
     ending = [Note(text, details, "doubt") for text, details in remarks(survey)]
     heading = "A manifest saves nothing until it is committed to the branch that you compare with. Next:"
-    ending.append(Note(heading, next_commands(survey, manifest, file, args.manifest), code=True))
+    ending.append(Note(heading, next_commands(survey, manifest, file, args.manifest, args.script), code=True))
     headline = f"Wrote {os.path.relpath(file)}"
     if args.json:
         write_stdout(layout.for_programs(manifest))

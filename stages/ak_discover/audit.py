@@ -15,7 +15,7 @@ from ak_manifest.project import Project
 
 def audit(project: Project, script: str | None = None, history: History | None = None) -> Audit:
     tree = Tree(project.root)
-    findings = [*_unmapped_checks(project), *_outside_full_suite(project), *_against_metadata(project, tree, script)]
+    findings = [*_unmapped_checks(project), *_outside_full_suite(project), *_against_metadata(project, script)]
     findings += [*_dead_globs(project, tree), *_unowned(project, tree), *_allowlisted_workflows(project, tree)]
     if not project.manifest.coverage_complete:
         hint = 'Once its paths and edges cover every way a change can break a test, set "coverage_complete": true.'
@@ -55,9 +55,9 @@ def _runs_more(wide: Group, narrow: Group) -> bool:
     return all(word in narrow.argv or any(each.startswith(folders[word]) for each in narrow.argv) for word in wide.argv)
 
 
-def _against_metadata(project: Project, tree: Tree, script: str | None) -> list[Finding]:
+def _against_metadata(project: Project, script: str | None) -> list[Finding]:
     try:
-        survey = Survey(tree, script)
+        survey = Survey(Tree(project.root, untracked=True), script)
     except AkError as error:
         return [Finding("metadata-unreadable", "error", f"could not check the edges: {error.message}", error.hint)]
     return list(Gaps(project, survey).findings())

@@ -22,13 +22,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
+def script_flag(args: Namespace) -> list[str]:
+    return [f"--script={args.script}"] if args.script else []
+
+
 def execute(args: Namespace) -> int:
     from ak_discover.draft import draft
     from ak_discover.layout import for_programs
     from ak_discover.survey import Survey
     from ak_discover.tree import Tree
 
-    manifest = draft(Survey(Tree(find_root()), args.script), args.yes)
+    manifest = draft(Survey(Tree(find_root()), args.script), args.yes, script_flag(args))
     write_stdout(for_programs(manifest))
     return 0
 

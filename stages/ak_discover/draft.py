@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from ak_discover.drift import drift_check
 from ak_discover.inert import TEST_FILES, is_quiet
 from ak_discover.package import GO, JAVASCRIPT, PYTHON, Package
 from ak_discover.survey import Survey
@@ -10,7 +11,8 @@ from ak_documents.errors import AkError
 from ak_documents.manifest import Group, Manifest
 
 
-def draft(survey: Survey, coverage_complete: bool) -> Manifest:
+def draft(survey: Survey, coverage_complete: bool, check_flags: list[str]) -> Manifest:
+    """`check_flags` are what `ak test check` needs to audit this manifest."""
     tested = [package for package in survey.packages if package.argv]
     if not tested:
         hint = (
@@ -20,11 +22,12 @@ def draft(survey: Survey, coverage_complete: bool) -> Manifest:
         raise AkError("found no tests in this repository", hint, "no-tests")
     ids = _ids(tested)
     groups = [_group(survey, package, ids) for package in tested]
+    checks = drift_check(survey, ids, check_flags)
     return Manifest(
         schema_version=1,
         coverage_complete=coverage_complete,
-        groups=groups,
-        full_suite=list(ids.values()),
+        groups=groups + checks,
+        full_suite=[group.id for group in groups + checks],
         allowlist=_allowlist(survey, groups),
     )
 

@@ -6,6 +6,7 @@ The manifest is judged by what it selects, so it may draw its groups and edges i
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from ak_discover.drift import is_drift_check
 from ak_discover.package import Package
 from ak_discover.survey import Survey
 from ak_discover.tree import base_name, inside, join
@@ -20,6 +21,7 @@ class Gaps:
         self._survey = survey
         self._claims = cache(lambda path: project.claims(survey.tree.change(path)))
         self._reaching = cache(project.with_dependencies)
+        self._testless = project.bystanders | {name for name, group in project.groups.items() if is_drift_check(group)}
         reaches = survey.reach
         self._files = survey.tree.matched(glob for each in reaches.values() for glob in (*each.needs, *each.test_needs))
         self._tests = {each: {path for path in reaches[each].files if each.looks_like_test(path)} for each in reaches}
@@ -29,7 +31,7 @@ class Gaps:
             each: [name for name in self._claimants(reaches[each].files) if _points_at(project.groups[name], each)]
             for each in reaches
         }
-        particular = {name for names in self._named.values() for name in names} | project.bystanders
+        particular = {name for names in self._named.values() for name in names} | self._testless
         self._general = [name for name in project.groups if name not in particular]
 
     def findings(self) -> Iterator[Finding]:
@@ -73,9 +75,7 @@ class Gaps:
             yield _missing_input(runners[0], message, [glob for glob in missing if missing[glob] == why])
 
     def _missing_edge(self, package: Package, runner: str, other: Package, why: str, path: str) -> Finding:
-        owners = sorted(
-            self._claims(path)[0] - self._project.bystanders, key=lambda name: name not in self._named[other]
-        )
+        owners = sorted(self._claims(path)[0] - self._testless, key=lambda name: name not in self._named[other])
         globs = ", ".join(f'"{glob}"' for glob in self._survey.reach[other].region)
         remedy = f'"{owners[0]}" to "depends_on"' if owners else f'{globs} to "owned_paths"'
         message = f"{package.name} depends on {other.name} ({why}), and a change there does not run {runner}"
@@ -106,7 +106,7 @@ class Gaps:
 
     def _claimants(self, paths: Iterable[str]) -> list[str]:
         names = {name for path in paths for side in self._claims(path)[:2] for name in side}
-        return sorted(names - self._project.bystanders)
+        return sorted(names - self._testless)
 
 
 def _missing_input(group: str, message: str, paths: list[str]) -> Finding:

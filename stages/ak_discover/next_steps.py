@@ -32,7 +32,7 @@ def remarks(survey: Survey) -> Iterator[tuple[str, list[str]]]:
         yield f"Taken for samples or fixtures, and given no group: {some(samples)}", []
 
 
-def next_commands(survey: Survey, manifest: Manifest, file: Path, flag: Path | None) -> list[str]:
+def next_commands(survey: Survey, manifest: Manifest, file: Path, flag: Path | None, script: str | None) -> list[str]:
     root = survey.tree.root
     commands, files = [], [os.path.relpath(file)]
     if lines := _unignored(survey):
@@ -41,7 +41,8 @@ def next_commands(survey: Survey, manifest: Manifest, file: Path, flag: Path | N
         commands.append(f"{appending} >> {shlex.quote(files[1])}  # or what the tests leave makes a run stale")
     option = f" --manifest {shlex.quote(str(flag))}" if flag else ""
     commands.append(f"git add {shlex.join(files)} && git commit -m 'Add the test-impact manifest'")
-    commands.append(f"ak test check{option} --history 50  # run it in CI too: it notices new packages and imports")
+    check = f"ak test check{option}" + (f" --script {shlex.quote(script)}" if script else "")
+    commands.append(f"{check} --history 50  # run it in CI too: it notices new packages and imports")
     if any(group.narrow for group in manifest.groups):
         commands.append(f"ak test record{option}  # to run single tests of the pytest groups")
     commands.append(f"ak test optimize{option} --base HEAD --run  # after an edit")

@@ -22,17 +22,22 @@ from ak_manifest.globs import GlobError, GlobIndex
 # A project in such a folder is there to be read, not tested, unless a workspace lists it.
 _SAMPLES = re.compile(
     r"(^|/)(_?examples?|samples?|demos?|docs?|_*fixtures?_*|test[-_]?data|_*tests?_*|templates?|vendor|third[-_]party"
-    r"|node_modules|fuzz|\.[^/]+|[^/]*\{\{[^/]*)(/|$)"
+    r"|node_modules|site-packages|fuzz|\.[^/]+|[^/]*\{\{[^/]*)(/|$)"
 )
 _JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
 
 
 class Tree:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, untracked: bool = False) -> None:
+        """`untracked` adds the files that `git add -A` would."""
         self.root = root
         records = [record.split(b"\t", 1) for record in Git(root, "ls-files", "-z", "-s").output().split(b"\0")[:-1]]
         modes = {path.decode(errors="replace"): facts[:6] for facts, path in records}
+        if untracked:
+            others = Git(root, "ls-files", "-z", "--others", "--exclude-standard").output().decode(errors="replace")
+            for path in (path for path in others.split("\0")[:-1] if not path.endswith("/")):
+                modes[path] = SYMLINK if os.path.islink(root / path) else b"100644"
         self.files = sorted(modes)
         self.is_file = modes.__contains__
         self._modes = modes

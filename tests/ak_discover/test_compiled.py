@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from checkout import statuses
-from discovered import BROADENED, Discovered, adopt, needs, package_json
+from discovered import BROADENED, CHECK, Discovered, adopt, needs, package_json
 
 CARGO_WORKSPACE = {"Cargo.toml": '[workspace]\nmembers = ["crates/*"]\nresolver = "2"\n', "README.md": "Title\n"}
 GO_MODULE = {"go.mod": "module example.com/m\n\ngo 1.19\n", "README.md": "Title\n"}
@@ -67,7 +67,7 @@ def test_go_finds_a_package_that_no_longer_compiles(repo):
     adopt(repo, GO_MODULE | files)
     repo.write({"a/a.go": "package a\n"})
     receipt = repo.optimize("--run", "--fail-fast").json
-    assert (receipt["status"], statuses(receipt)) == ("failed", {A: "passed", B: "failed"})
+    assert (receipt["status"], statuses(receipt)) == ("failed", {A: "passed", B: "failed", CHECK: "not-run"})
 
 
 @needs("go")
