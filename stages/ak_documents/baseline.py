@@ -5,9 +5,10 @@ from typing import Annotated
 from msgspec import Meta, field
 
 from ak_documents.base import Count, Document, Part
-from ak_documents.bench_config import MOST_SAMPLES
+from ak_documents.bench_config import MOST_BENCHES, MOST_SAMPLES
 from ak_documents.errors import AkError
 
+MOST_BYTES = 64 << 20
 _Counted = Meta(min_length=1, max_length=2 * MOST_SAMPLES)
 
 
@@ -36,7 +37,7 @@ class Baseline(Document, frozen=True, kw_only=True, tag="ak.baseline"):
 
     created_at: str = field(default="", name="createdAt")
     provenance: Provenance = Provenance()
-    benches: dict[str, Series]
+    benches: Annotated[dict[str, Series], Meta(max_length=MOST_BENCHES)]
 
     def check(self, source: str) -> "Baseline":
         """Refuse what a schema cannot: counts that disagree."""

@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, UnsetType
 
 from ak_documents.base import Argv, Document, Name, Part
 
+MOST_BENCHES = 10_000
 MOST_SAMPLES = 100_000
 LONGEST_MILLISECONDS = 86_400_000
 Significance = Annotated[float, Meta(gt=0, lt=1)]
@@ -49,6 +50,9 @@ class Bench(Part, frozen=True):
         return f"{self.suite}/{self.name}" if self.suite else self.name
 
 
+Benches = Annotated[list[Bench], Meta(max_length=MOST_BENCHES)]
+
+
 class Mode(Part, frozen=True, rename="camel"):
     """What --mode lays over the config: objects merge, and anything else replaces."""
 
@@ -57,7 +61,7 @@ class Mode(Part, frozen=True, rename="camel"):
     render: Thresholds | UnsetType = UNSET
     interpreter: Argv | UnsetType | None = UNSET
     setup: list[Argv] | UnsetType = UNSET
-    benches: list[Bench] | UnsetType = UNSET
+    benches: Benches | UnsetType = UNSET
     input: Any = UNSET
     out_dir: Any = UNSET
     runtime: Any = UNSET
@@ -76,7 +80,7 @@ class BenchConfig(Document, frozen=True, kw_only=True, tag="ak.bench-config", re
     render: Thresholds = Thresholds()
     interpreter: Argv | None = None
     setup: list[Argv] = []
-    benches: list[Bench] = []
+    benches: Benches = []
     modes: dict[str, Mode] = {}
     input: Any = UNSET
     out_dir: Any = UNSET

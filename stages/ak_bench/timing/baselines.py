@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from ak_bench.timing.config import Config
 from ak_core.files import write_replacing
 from ak_core.terminal import plural, say, some
-from ak_documents.baseline import Baseline, Provenance, Series
-from ak_documents.codec import STREAM_LIMIT, encode, read, shown
+from ak_documents.baseline import MOST_BYTES, Baseline, Provenance, Series
+from ak_documents.bench_config import MOST_BENCHES
+from ak_documents.codec import MIB, read, shown
 from ak_documents.errors import AkError, UsageError, nearest
 from ak_documents.timing import Side
 
@@ -66,7 +67,11 @@ def save(path: Path, run: Baseline, quiet: bool) -> None:
         old = _read(path) if path.exists() else Baseline(benches={})
         kept = {name: replace(each, provenance=each.provenance or old.provenance) for name, each in old.benches.items()}
         merged = replace(run, benches=kept | run.benches)
-        write_replacing(path, msgspec.json.format(encode(merged)) + b"\n")
+        text = msgspec.json.format(msgspec.json.encode(merged)) + b"\n"
+        if len(text) > MOST_BYTES or len(merged.benches) > MOST_BENCHES:
+            message = f"{shown(path)} would pass the limit of {MOST_BYTES // MIB} MiB or {MOST_BENCHES:,} benches"
+            raise AkError(message, "It is unchanged. Take fewer samples, or save under another name.", "too-large")
+        write_replacing(path, text)
     finally:
         os.close(folder)
     if not quiet:
@@ -76,4 +81,4 @@ def save(path: Path, run: Baseline, quiet: bool) -> None:
 
 
 def _read(path: Path) -> Baseline:
-    return read(path, Baseline, STREAM_LIMIT).check(shown(path))
+    return read(path, Baseline, MOST_BYTES).check(shown(path))

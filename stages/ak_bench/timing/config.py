@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -67,8 +68,8 @@ def choose(config: Config, filters: list[str]) -> list[Bench]:
 
 def passes(filters: list[str], key: str) -> bool:
     """As in as-bench: case is ignored, and a filter is any part of a name or, with a `*`, the whole of it."""
-    patterns = [".*".join(map(re.escape, (each if "*" in each else f"*{each}*").split("*"))) for each in filters]
-    return not filters or any(re.fullmatch(f"(.*/)?{pattern}", key, re.I | re.S) for pattern in patterns)
+    patterns = [re.sub(r"[?[]", r"[\g<0>]", each if "*" in each else f"*{each}*").lower() for each in filters]
+    return not filters or any(fnmatchcase(f"/{key.lower()}", f"*/{pattern}") for pattern in patterns)
 
 
 def _merged(base: Any, overlay: Any) -> Any:

@@ -1,5 +1,6 @@
 """Other tools' results as baselines. The structs name only the fields that we need; all times are in seconds."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -95,12 +96,13 @@ Results = tuple[Iterable[tuple[str, Series]], str | None]
 def _hyperfine(value: Any, source: str) -> Results:
     results = msgspec.convert(value, _Hyperfine).results
     names = [result.name or result.command for result in results]
+    counts = Counter(names)
     named = []
     for name, result in zip(names, results, strict=True):
         if any(code != 0 for code in result.exit_codes + [each.exit_code for each in result.measurements]):
             hint = "A failure is not a sample. Fix the command, and run hyperfine without --ignore-failure."
             raise AkError(f'{source}: "{name}" failed in some of its runs (its exit codes are not all 0)', hint)
-        if names.count(name) > 1 and result.parameters:  # A parameter that the command does not mention.
+        if counts[name] > 1 and result.parameters:  # A parameter that the command does not mention.
             values = {key: each["value"] if isinstance(each, dict) else each for key, each in result.parameters.items()}
             name += f" ({', '.join(f'{key} = {each}' for key, each in values.items())})"
         named.append((name, _series(result.times or [each.time_wall_clock.value for each in result.measurements], 1)))

@@ -1,6 +1,7 @@
 """The two trees of --against: a revision's export, and the working tree."""
 
 import os
+import shutil
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -8,12 +9,15 @@ from msgspec.structs import replace
 from ak_bench.export import export_commit
 from ak_bench.timing.config import Config, resolve
 from ak_bench.timing.function_sample import NO_SUCH_FUNCTION
+from ak_bench.timing.installed import refuse_installed_copies
 from ak_bench.timing.sampling import BenchFailed, Sampler
 from ak_bench.timing.tree import Tree
 from ak_core.git import Git
 from ak_documents.bench_config import BenchConfig
 from ak_documents.codec import parse, read_bytes
 from ak_documents.errors import AkError
+
+_BYTECODE = "PYTHONPYCACHEPREFIX"
 
 
 def prepare(
@@ -22,25 +26,25 @@ def prepare(
     """Export the commit, and run its setup. Returns its tree and the working tree, in like environments."""
     folder = scratch / "export" / config.root.name
     export_commit(config.root, commit, folder)
-    # The checkout has bytecode and the export has none, so both get a cache of their own.
-    environment = working.environment | {"PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    _lend_versions(config.root, folder)
+    # The checkout has bytecode and the export has none, so each gets a cache of its own.
+    caching = {name: text for name, text in working.environment.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    before, after = (caching | {_BYTECODE: str(scratch / f"bytecode-{side}")} for side in "ab")
     theirs = _own_config(config, folder, label, warnings) or config.values
     benches = {bench.key: bench for bench in theirs.benches}
     for key, bench in working.benches.items():
-        if (other := benches.get(key)) and (other.argv, other.python, other.env) != (
-            bench.argv,
-            bench.python,
-            bench.env,
-        ):
+        other = benches.get(key, bench)
+        if (other.argv, other.python, other.env) != (bench.argv, bench.python, bench.env):
             warnings.append(f'"{key}" is defined differently in {label}; each side ran its own definition.')
-    base = Tree(label, folder, config.root, environment, theirs.interpreter, benches, paired=True)
+    base = Tree(label, folder, config.root, before, theirs.interpreter, benches, paired=True)
     base.set_up(theirs.setup or config.values.setup, quiet)
-    return [base, replace(working, environment=environment, paired=True)]
+    return [base, replace(working, environment=after, paired=True)]
 
 
-def drop_what_is_lacking(base: Tree, keys: list[str], sampler: Sampler, warnings: list[str]) -> None:
-    """Try each bench. One that fails because the revision has no such file or function is new, and no error."""
+def try_benches(base: Tree, keys: list[str], sampler: Sampler, warnings: list[str]) -> None:
+    """Run each once. One that fails because the revision has no such file or function is new, and is dropped."""
+    bytecode = Path(base.environment[_BYTECODE])
+    shutil.rmtree(bytecode, ignore_errors=True)  # What setup compiled says nothing of what the benches load.
     for key in filter(base.benches.__contains__, keys):
         try:
             sampler.probe(key)
@@ -58,6 +62,14 @@ def drop_what_is_lacking(base: Tree, keys: list[str], sampler: Sampler, warnings
                 raise
             warnings.append(f'{base.label} has no {absent[0]}, which "{key}" needs.')
             del base.benches[key]
+    refuse_installed_copies(base, bytecode)
+
+
+def _lend_versions(checkout: Path, export: Path) -> None:
+    """setuptools-scm and hatch-vcs write _version.py from Git's tags, which an export lacks: no setup could make it."""
+    for file in (package.with_name("_version.py") for package in export.glob("**/__init__.py")):
+        if not os.path.lexists(file) and (generated := checkout / file.relative_to(export)).is_file():
+            shutil.copyfile(generated, file)
 
 
 def _absent_files(base: Tree, argv: list[str]) -> list[str]:
@@ -65,9 +77,8 @@ def _absent_files(base: Tree, argv: list[str]) -> list[str]:
     words = [piece for word in argv for piece in [word, *word.split()]]
     names = [name for word in words for name in (word, word.replace(".", "/") + ".py")]
     relative = [name.removeprefix(f"{base.checkout}/") for name in names if not name.startswith("..")]
-    return [
-        name for name in relative if os.path.exists(base.checkout / name) and not os.path.exists(base.folder / name)
-    ]
+    here = [name for name in relative if os.path.exists(base.checkout / name) and not base.is_lent(name)]
+    return [name for name in here if not os.path.exists(base.folder / name)]
 
 
 def _own_config(config: Config, folder: Path, label: str, warnings: list[str]) -> BenchConfig | None:

@@ -61,7 +61,7 @@ def _measure(
     rounds = 1 if against is None else ROUNDS
     sampler = Sampler(trees, values.settings, rounds, scratch)
     if against is not None:
-        revision.drop_what_is_lacking(trees[0], list(wanted), sampler, warnings)
+        revision.try_benches(trees[0], list(wanted), sampler, warnings)
     suites: dict[str, list[str]] = {}
     for bench in benches:
         if bench.suite:

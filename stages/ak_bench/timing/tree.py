@@ -82,10 +82,10 @@ class Tree(msgspec.Struct, frozen=True):
     def _python(self) -> str:
         """The project's: its own environment's, or else the one on PATH."""
         names = (".venv/bin/python", "venv/bin/python")
-        return next((name for name in names if (self.folder / name).exists() or self._is_lent(name)), "python3")
+        return next((name for name in names if (self.folder / name).exists() or self.is_lent(name)), "python3")
 
     def _words(self, argv: list[str]) -> list[str]:
-        program = str(self.checkout / argv[0]) if "/" in argv[0] and self._is_lent(argv[0]) else self._local(argv[0])
+        program = str(self.checkout / argv[0]) if "/" in argv[0] and self.is_lent(argv[0]) else self._local(argv[0])
         return [program, *map(self._local, argv[1:])]
 
     def _local(self, text: str, if_present: bool = False) -> str:
@@ -93,12 +93,12 @@ class Tree(msgspec.Struct, frozen=True):
 
         def move(found: re.Match[str]) -> str:
             there = f"{self.folder}{found[1]}"
-            stays = self._is_lent(found[1].lstrip("/")) or (if_present and not os.path.exists(there))
+            stays = self.is_lent(found[1].lstrip("/")) or (if_present and not os.path.exists(there))
             return found[0] if stays else there
 
         return re.sub(rf"(?<![\w./-]){re.escape(str(self.checkout))}(/[^\s:'\"]*|(?![\w.-]))", move, text)
 
-    def _is_lent(self, name: str) -> bool:
+    def is_lent(self, name: str) -> bool:
         """Whether a path lies in one of the checkout's virtual environments, and setup has not made this tree one."""
         return any(
             os.path.exists(self.checkout / each / "pyvenv.cfg") and not (self.folder / each / "pyvenv.cfg").exists()

@@ -35,11 +35,13 @@ def compare(samples: Samples, args: Namespace) -> TimingComparison | TimingSumma
 
 def compare_files(a: Path, b: Path, args: Namespace) -> TimingComparison | TimingSummary:
     """Two baselines, by path."""
-    from ak_documents.baseline import Baseline
+    from ak_documents.baseline import MOST_BYTES, Baseline
     from ak_documents.codec import read, shown
     from ak_documents.timing import Samples, Side
 
-    first, second = (Side(shown(path).encode(errors="replace").decode(), read(path, Baseline)) for path in (a, b))
+    first, second = (
+        Side(shown(path).encode(errors="replace").decode(), read(path, Baseline, MOST_BYTES)) for path in (a, b)
+    )
     return compare(Samples(a=first, b=second), args)
 
 

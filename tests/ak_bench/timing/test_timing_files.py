@@ -160,3 +160,18 @@ def test_pytest_benchmark_is_imported_by_the_command(tmp_path):
 def test_results_that_are_not_samples_are_refused(tool, name, said):
     with pytest.raises(AkError, match=said):
         import_results(tool, RESULTS / f"{name}.json")
+
+
+def test_a_save_that_could_not_be_read_again_is_refused(config):
+    path, one = baselines.path_of(config, "main"), Series(1, [1], [1.0])
+    baselines.save(path, baselines.new_baseline({str(number): one for number in range(10_000)}, Provenance()), True)
+    before = path.read_bytes()
+    with pytest.raises(AkError, match="would pass the limit"):
+        baselines.save(path, baselines.new_baseline({"more": one}, Provenance()), True)
+    assert path.read_bytes() == before
+
+
+def test_a_filter_has_no_other_wildcard_and_does_not_backtrack():
+    assert passes(["sort[10]"], "sort[10]")
+    assert not passes(["sort[10]", "sor?1"], "sort1")
+    assert not passes(["*a" * 30 + "b"], "a" * 100)

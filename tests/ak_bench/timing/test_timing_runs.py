@@ -227,3 +227,36 @@ def test_a_signal_ends_the_command_and_removes_the_export(repo, tmp_path):
     assert not psutil.pid_exists(json.loads(pid.read_text()))
     assert not list(scratch.iterdir())
     assert not (repo.root / SAVED).exists()
+
+
+@pytest.mark.parametrize(("module", "is_refused"), [("project", True), ("library", False)])
+def test_an_installed_copy_of_the_project_is_not_timed_twice(repo, measure, module, is_refused):
+    venv.create(repo.root / ".venv", symlinks=True)
+    site = Path(sysconfig.get_path("purelib", "venv", {"base": str(repo.root / ".venv")})).relative_to(repo.root)
+    for name, source in [("project", repo.root), ("library", repo.root / "library.whl")]:
+        info = f"{site}/{name}-1.dist-info"
+        repo.write({f"{site}/{name}.py": "", f"{info}/METADATA": f"Name: {name}\n", f"{info}/RECORD": f"{name}.py,,\n"})
+        repo.write({f"{info}/direct_url.json": {"url": source.as_uri()}})
+    bench = script(f"{repo.root}/.venv/bin/python -c 'import {module}'")
+    setup = [[".venv/bin/python", "-c", "import project"]]
+    repo.commit({CONFIG: config(bench, samples=1, setup=setup), "library.whl": "", ".gitignore": ".venv\n"})
+    if is_refused:
+        with pytest.raises(AkError, match=r"same code: HEAD .* loads the project that is installed"):
+            measure(against="HEAD")
+    else:
+        assert list(measure(against="HEAD").a.run.benches) == ["x"]
+
+
+def test_the_revision_borrows_a_generated_version_file(repo, measure):
+    files = {"lib/__init__.py": "from ._version import work", "lib/_version.py": "def work(): pass"}
+    repo.commit({CONFIG: config({"name": "x", "python": "lib:work"}, samples=1), ".gitignore": "_version.py", **files})
+    assert list(measure(against="HEAD").a.run.benches) == ["x"]
+
+
+def test_a_failure_in_the_revision_is_not_put_down_to_its_borrowed_interpreter(repo, measure):
+    repo.commit({CONFIG: config({"name": "x", "argv": [".venv/bin/python", "app.py"]}), "app.py": "1 / 0"})
+    venv.create(repo.root / ".venv", symlinks=True)
+    repo.write({"app.py": ""})
+    with pytest.raises(AkError, match="failed in HEAD") as raised:
+        measure(against="HEAD")
+    assert "not a sample" in raised.value.hint
