@@ -4,7 +4,8 @@ import posixpath
 from typing import Any
 
 from ak_discover.package import RUST, Package, ask_tool
-from ak_discover.tree import Tree, is_sample, join, parent
+from ak_discover.paths import is_sample, join, parent
+from ak_discover.tree import Tree
 
 _SHARED = ["Cargo.{toml,lock}", "rust-toolchain{,.toml}", ".cargo"]
 _METADATA = ["cargo", "metadata", "--no-deps", "--offline", "--format-version=1"]

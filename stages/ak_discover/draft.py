@@ -5,8 +5,8 @@ from collections import Counter
 from ak_discover.drift import drift_check
 from ak_discover.inert import TEST_FILES, is_quiet
 from ak_discover.package import GO, JAVASCRIPT, PYTHON, Package
+from ak_discover.paths import base_name, lineage, parent
 from ak_discover.survey import Survey
-from ak_discover.tree import base_name, lineage, parent
 from ak_documents.errors import AkError
 from ak_documents.manifest import Group, Manifest
 

@@ -7,8 +7,8 @@ leave later runs green for good.
 import shutil
 
 from ak_discover.package import GO, Package
+from ak_discover.paths import base_name, escape, join, parent
 from ak_discover.survey import Survey
-from ak_discover.tree import base_name, escape, join, parent
 from ak_documents.manifest import Group
 
 CHECK = ["ak", "test", "check"]

@@ -8,8 +8,8 @@ from functools import cache
 
 from ak_discover.drift import is_drift_check
 from ak_discover.package import Package
+from ak_discover.paths import base_name, inside, join
 from ak_discover.survey import Survey
-from ak_discover.tree import base_name, inside, join
 from ak_documents.audit import Finding
 from ak_documents.manifest import Group
 from ak_manifest.project import Project

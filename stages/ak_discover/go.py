@@ -5,7 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ak_discover.package import GO, Package, ask_tool
-from ak_discover.tree import Tree, inside, is_sample, join, lineage, parent, within
+from ak_discover.paths import inside, is_sample, join, lineage, parent, within
+from ak_discover.tree import Tree
 
 _OFFLINE = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "GOWORK": "off", "GOFLAGS": "-mod=readonly -buildvcs=false"}
 

@@ -2,7 +2,8 @@
 
 import re
 
-from ak_discover.tree import Tree, base_name, escape, join, matcher
+from ak_discover.paths import base_name, escape, join
+from ak_discover.tree import Tree, matcher
 from ak_documents.errors import AkError
 
 PROSE = (".md", ".mdx", ".rst", ".adoc")

@@ -5,8 +5,10 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from ak_discover.package import JAVASCRIPT, Package
+from ak_discover.paths import base_name, inside, is_sample, join, lineage, parent
+from ak_discover.tables import dig, strings
 from ak_discover.task_runners import apply_task_runner
-from ak_discover.tree import Tree, base_name, dig, inside, is_sample, join, lineage, matcher, parent, strings
+from ak_discover.tree import Tree, matcher
 from ak_documents.errors import AkError
 
 SCRIPTS = ("test", "test:unit", "test:lib")

@@ -9,8 +9,9 @@ from ak_discover.holdings import Holdings
 from ak_discover.inert import PROSE, READERS, TOOLS
 from ak_discover.modules import PythonModules, Specifiers, is_tsconfig, tsconfig
 from ak_discover.package import JAVASCRIPT, Package
+from ak_discover.paths import base_name, inside, join, lineage, parent
 from ak_discover.references import References, in_file, is_code
-from ak_discover.tree import base_name, dig, inside, join, lineage, parent, strings
+from ak_discover.tables import dig, strings
 
 _VARIABLE = re.compile(r"^(?:\$?\{[^/]*\}|<\w+>|\$\w+|%s)?/+")
 _COMPUTED = re.compile(r"[*{$%]")

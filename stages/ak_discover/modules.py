@@ -4,7 +4,9 @@ import sys
 from contextlib import suppress
 
 from ak_discover.package import GO, PYTHON, Package
-from ak_discover.tree import Tree, base_name, dig, inside, join, lineage, parent, strings, within
+from ak_discover.paths import base_name, inside, join, lineage, parent, within
+from ak_discover.tables import dig, strings
+from ak_discover.tree import Tree
 from ak_documents.errors import AkError
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ak_core.git import Git
 from ak_core.terminal import some
+from ak_discover.paths import is_sample, join, parent
 from ak_discover.survey import Survey
-from ak_discover.tree import is_sample, join, parent
 from ak_documents.manifest import Manifest
 
 

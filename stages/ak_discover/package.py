@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ak_core.git import child_environment
-from ak_discover.tree import inside, matcher, within
+from ak_discover.paths import inside, within
+from ak_discover.tree import matcher
 from ak_documents.errors import AkError
 
 

@@ -6,7 +6,10 @@ import shutil
 from typing import Any
 
 from ak_discover.package import PYTHON, Package
-from ak_discover.tree import Tree, base_name, dig, inside, is_sample, join, lineage, matcher, parent, strings, within
+from ak_discover.paths import base_name, inside, is_sample, join, lineage, parent, within
+from ak_discover.requirements import canonical, listed_requirements, local_paths, names_in, required_names
+from ak_discover.tables import dig, strings
+from ak_discover.tree import Tree, matcher
 from ak_documents.errors import AkError
 
 _SHARED = [
@@ -17,7 +20,6 @@ _SHARED = [
     "{*requirements*,constraints*}.{txt,in}",
     "requirements",
 ]
-_LOCAL_REQUIREMENT = re.compile(r"\s*(?:(?:-e|--editable|-r|--requirement)[ =]*(?:file:)?|file:|(?=\.))([\w./-]+)")
 _INI_SECTIONS = {"pytest.ini": "pytest", ".pytest.ini": "pytest", "tox.ini": "pytest", "setup.cfg": "tool:pytest"}
 
 
@@ -103,16 +105,16 @@ def _package(tree: Tree, folder: str, file: str, tested: list[str], workspace: s
     names = [dig(table, "project").get("name"), dig(table, "tool", "poetry").get("name")]
     name = next(iter(strings(names) + re.findall(r"""\bname\s*=\s*["']?([\w.-]+)["']?,?\s*$""", legacy, re.M)), "")
     home, settings = _settings(tree, folder) or (folder, {})
-    listed = _listed_requirements(tree, folder)
+    listed = listed_requirements(tree, folder)
     package = Package(
         name or base_name(folder) or "python",
         folder,
         PYTHON,
         file or "pytest's settings",
         cwd=home,
-        requires=_requirements(table, legacy, listed),
+        requires=required_names(table, legacy, listed),
         shared=tree.above(folder, _SHARED),
-        inputs=[f"./{path}" for path in _local_paths(table, listed)],
+        inputs=[f"./{path}" for path in local_paths(table, listed)],
         test_setup=" ".join(
             strings({key: value for key, value in settings.items() if _names_inputs(key, home, folder)})
         ),
@@ -159,40 +161,8 @@ def _pytest_flags(tree: Tree, folders: list[str]) -> list[str]:
         defaults = strings(dig(table, "tool", "uv").get("default-groups", "dev"))
         lists = {"--group": dig(table, "dependency-groups"), "--extra": dig(table, "project", "optional-dependencies")}
         having = [
-            [flag, name] for flag in lists for name, each in lists[flag].items() if "pytest" in _names(strings(each))
+            [flag, name] for flag in lists for name, each in lists[flag].items() if "pytest" in names_in(strings(each))
         ]
         if having:
             return [] if any(flag == "--group" and name in defaults for flag, name in having) else having[0]
     return []
-
-
-def _listed_requirements(tree: Tree, folder: str) -> list[str]:
-    """The lines of a project's requirements files."""
-    files = [*tree.children[folder], *tree.beneath(join(folder, "requirements"))]
-    listings = [path for path in files if re.search(r"requirements.*\.(txt|in)$", within(path, folder))]
-    return [line for path in listings for line in tree.text(path).splitlines()]
-
-
-def _requirements(table: dict[str, Any], legacy: str, listed: list[str]) -> set[str]:
-    project, poetry = dig(table, "project"), dig(table, "tool", "poetry")
-    lists = [project.get("dependencies"), project.get("optional-dependencies"), table.get("dependency-groups")]
-    lists += [dig(table, "tool", tool).get("dev-dependencies") for tool in ("uv", "pdm")]
-    lists += [dig(table, "tool", "hatch", "metadata"), dig(table, "build-system").get("requires")]
-    groups = [poetry, *dig(poetry, "group").values()]
-    keys = [name for group in groups for key in ("dependencies", "dev-dependencies") for name in dig(group, key)]
-    lines = re.split(r"""[\n"']""", legacy) + listed
-    return _names([*strings(lists), *keys, *(base_name(line) for line in lines)])
-
-
-def _local_paths(table: dict[str, Any], listed: list[str]) -> list[str]:
-    sources = [*dig(table, "tool", "uv", "sources").values(), *dig(table, "tool", "poetry", "dependencies").values()]
-    paths = strings([dig(source).get("path") for source in sources if not dig(source).get("workspace")])
-    return paths + [found[1] for line in listed if (found := _LOCAL_REQUIREMENT.match(line))]
-
-
-def _names(requirements: list[str]) -> set[str]:
-    return {canonical(found[1]) for text in requirements if (found := re.match(r"\s*([\w.-]+)", text))}
-
-
-def canonical(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()

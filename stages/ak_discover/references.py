@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ak_discover.package import JAVASCRIPT, LANGUAGES
-from ak_discover.tree import base_name
+from ak_discover.paths import base_name
 
 _CODE = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
 _SCRIPTS = (".sh", ".bash", ".mk", "Makefile")

@@ -7,7 +7,8 @@ remove whatever else a group must own there. A new folder among them is an unkno
 from collections.abc import Callable, Iterator
 
 from ak_discover.package import JAVASCRIPT, PYTHON, Package
-from ak_discover.tree import Tree, base_name, escape, inside, join, lineage, parent
+from ak_discover.paths import base_name, escape, inside, join, lineage, parent
+from ak_discover.tree import Tree
 
 _NEVER_THE_ROOTS = (".github", ".agentkit", ".circleci", ".gitlab-ci.yml")
 

@@ -10,10 +10,12 @@ from ak_discover import cargo, go, javascript, python
 from ak_discover.holdings import Holdings
 from ak_discover.mentions import Mentions, prose_globs
 from ak_discover.package import JAVASCRIPT, PYTHON, RUST, Package
+from ak_discover.paths import base_name, escape, inside, is_sample, parent, within
 from ak_discover.references import in_command, is_code
 from ak_discover.regions import likely_tests
+from ak_discover.requirements import canonical
 from ak_discover.trails import COMMAND, Trail, follow_trails, is_settings
-from ak_discover.tree import Tree, base_name, escape, inside, is_sample, parent, within
+from ak_discover.tree import Tree
 from ak_manifest.globs import GlobIndex
 
 
@@ -51,7 +53,7 @@ class Survey:
     def _add_declared_edges(self) -> None:
         named: dict[tuple[str, str], list[Package]] = {}
         for package in self.packages:
-            own = python.canonical(package.name) if package.language is PYTHON else package.name
+            own = canonical(package.name) if package.language is PYTHON else package.name
             for name in {own, *package.import_names}:
                 named.setdefault((package.language.name, name), []).append(package)
         crates = [package for package in self.packages if package.language is RUST]

@@ -8,7 +8,9 @@ import re
 from typing import Any
 
 from ak_discover.package import Package
-from ak_discover.tree import Tree, dig, join, strings
+from ak_discover.paths import join
+from ak_discover.tables import dig, strings
+from ak_discover.tree import Tree
 
 _LAUNCHERS = {"npm": ["npx", "--no-install"], "pnpm": ["pnpm", "exec"], "yarn": ["yarn", "run"], "bun": ["bun", "run"]}
 

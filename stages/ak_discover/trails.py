@@ -4,8 +4,8 @@ from ak_discover.holdings import Holdings
 from ak_discover.inert import is_quiet
 from ak_discover.mentions import Mentions
 from ak_discover.package import GO, RUST, Package
+from ak_discover.paths import base_name, inside, join, parent, within
 from ak_discover.references import References, in_command, is_code
-from ak_discover.tree import base_name, inside, join, parent, within
 
 # The source of what a package's test command mentions. No file has this name.
 COMMAND = "/command"

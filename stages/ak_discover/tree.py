@@ -1,12 +1,8 @@
-"""The tracked files of a repository. Paths are relative to the root, which is the folder ""."""
+"""The tracked files of a repository."""
 
-import json
 import os
-import posixpath
-import re
-import tomllib
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -15,17 +11,11 @@ from typing import Any
 from ak_core.git import Git
 from ak_core.source import change_at
 from ak_core.worktree import GITLINK, SYMLINK
+from ak_discover.paths import base_name, escape, join, lineage, parent
+from ak_discover.tables import parse
 from ak_documents.changes import Change
 from ak_documents.errors import AkError
 from ak_manifest.globs import GlobError, GlobIndex
-
-# A project in such a folder is there to be read, not tested, unless a workspace lists it.
-_SAMPLES = re.compile(
-    r"(^|/)(_?examples?|samples?|demos?|docs?|_*fixtures?_*|test[-_]?data|_*tests?_*|templates?|vendor|third[-_]party"
-    r"|node_modules|site-packages|fuzz|\.[^/]+|[^/]*\{\{[^/]*)(/|$)"
-)
-_JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
 
 
 class Tree:
@@ -120,38 +110,10 @@ class Tree:
         if not (text := self.text(path)).strip():
             return {}
         try:
-            value = _parse(path, text)
+            value = parse(path, text)
         except (ValueError, RecursionError) as error:
             raise AkError(f"{path}: cannot be read ({error})", "Correct the file, and try again.") from error
         return value if isinstance(value, dict) else {}
-
-
-def _parse(path: str, text: str) -> Any:
-    if path.endswith(".toml"):
-        return tomllib.loads(text)
-    if path.endswith(".yaml"):
-        import yaml
-
-        try:
-            return yaml.safe_load(text)
-        except yaml.YAMLError as error:
-            raise ValueError(" ".join(str(error).split())) from error
-    bare = _JSON_EXTRAS.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
-    return json.loads(_TRAILING_COMMA.sub(r"\1", bare))
-
-
-def dig(value: Any, *keys: str) -> dict[str, Any]:
-    """A table inside others' metadata, or an empty one."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def strings(value: Any) -> list[str]:
-    """Every string in a value of others' metadata, however it is nested."""
-    if isinstance(value, dict | list):
-        return [text for each in (value.values() if isinstance(value, dict) else value) for text in strings(each)]
-    return [value] if isinstance(value, str) else []
 
 
 def matcher(globs: Iterable[str], source: str = "") -> Callable[[str], bool]:
@@ -164,42 +126,3 @@ def matcher(globs: Iterable[str], source: str = "") -> Callable[[str], bool]:
 
 
 _kept_matcher = cache(matcher)
-
-
-def escape(path: str) -> str:
-    """Characters that a glob would read otherwise become `?`."""
-    return re.sub(r"[*{}\\]|^[!\s]|\s$|(?<=^.):", "?", path)
-
-
-def join(*parts: str) -> str:
-    path = posixpath.normpath(posixpath.join(*parts))
-    return "" if path == "." else path
-
-
-def parent(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def base_name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def lineage(folder: str) -> Iterator[str]:
-    """A folder and those that hold it, nearest first."""
-    while folder:
-        yield folder
-        folder = parent(folder)
-    yield ""
-
-
-def inside(path: str, folder: str) -> bool:
-    return not folder or path == folder or path.startswith(folder + "/")
-
-
-def within(path: str, folder: str) -> str:
-    """A path as seen from a folder that holds it."""
-    return path[len(folder) :].lstrip("/")
-
-
-def is_sample(folder: str) -> bool:
-    return bool(_SAMPLES.search(folder))

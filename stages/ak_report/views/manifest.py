@@ -20,8 +20,8 @@ def view(manifest: Manifest, verbose: bool) -> View:
         for group in manifest.groups
     ]
     blocks = abridged(Table(["Group", "Command", "In", "Depends on"], rows, headed=True), verbose)
-    if manifest.allowlist:
-        blocks.append(Note(f"Allowlisted, so they run nothing: {some(manifest.allowlist, 1000 if verbose else 5)}"))
+    if allowed := [glob for glob in manifest.allowlist if not glob.startswith("!")]:
+        blocks.append(Note(f"Allowlisted, so they run nothing: {some(allowed, 1000 if verbose else 5)}"))
     if not manifest.coverage_complete:
         details = ['Once its paths and edges cover every way a change can break a test, set "coverage_complete": true.']
         blocks.append(Note("coverage_complete is false, so every change runs the full suite", details, "doubt"))
