@@ -15,6 +15,8 @@ K = TypeVar("K", bound=Hashable)
 MOST_ALTERNATIVES = 1000
 MOST_SEGMENTS = 100
 MOST_BRACES = 50
+MOST_SEGMENTS_IN_ALL = 1_000_000
+_FEW_WILDCARDS = 8
 
 
 class GlobError(ValueError):
@@ -52,15 +54,23 @@ class GlobIndex(Generic[K]):
         self._keys: dict[Hashable, K] = {}
         self._folders: dict[str, set[_Node]] = {}
         self._compiled: dict[str, re.Pattern[str]] = {}
+        self._by_ends: dict[_Node, dict[tuple[int, int], dict[str, list[str]]]] = {}
+        self._size = 0
 
     def add(self, key: K, patterns: list[str]) -> None:
         self._keys[key] = key
         self._folders.clear()
+        self._by_ends.clear()
         if patterns and all(pattern.startswith("!") for pattern in patterns):
             raise GlobError("only subtracts, as does the rest of its list", 'Add what to subtract from, such as "**".')
         for position, pattern in enumerate(patterns):
             try:
                 for segments in _alternatives(pattern.removeprefix("!")):
+                    # Owning what is beneath a name takes two more, and 100 characters weigh as much as one.
+                    self._size += len(segments) + 2 + sum(map(len, segments)) // 100
+                    if self._size > MOST_SEGMENTS_IN_ALL:
+                        limit = f"takes the patterns past the limit of {MOST_SEGMENTS_IN_ALL:,} segments in all"
+                        raise GlobError(limit, "Name folders, or use *, in place of long lists and braces.")
                     node = self._root
                     for segment in segments:
                         node = node.child(segment)
@@ -106,10 +116,20 @@ class GlobIndex(Generic[K]):
                 reached.append(node)
             if child := node.literal.get(segment):
                 reached.append(child)
-            for pattern, child in node.wild.items():
+            for pattern in node.wild if len(node.wild) <= _FEW_WILDCARDS else self._likely(node, segment):
                 if pattern == "*" or self._regex(pattern).match(segment):
-                    reached.append(child)
+                    reached.append(node.wild[pattern])
         return reached
+
+    def _likely(self, node: _Node, segment: str) -> Iterator[str]:
+        """A node's wildcards whose literal start and end fit, as when each group owns its own `tests/NAME_*.py`."""
+        if node not in self._by_ends:
+            table = self._by_ends[node] = {}
+            for pattern in node.wild:
+                start, *_, end = pattern.replace("?", "*").split("*")
+                table.setdefault((len(start), len(end)), {}).setdefault(start + end, []).append(pattern)
+        for (before, after), patterns in self._by_ends[node].items():
+            yield from patterns.get(segment[:before] + segment[len(segment) - after :], ())
 
     def _regex(self, pattern: str) -> re.Pattern[str]:
         if pattern not in self._compiled:
@@ -174,6 +194,11 @@ def _expand_braces(pattern: str) -> list[str]:
 
     if pattern.count("{") > MOST_BRACES:
         raise GlobError(f"is past the limit of {MOST_BRACES} braces", "Split it into several patterns.")
+    # Either slip would match nothing, and so silently turn off an owner or a check.
+    if re.search(r"\{[^{},]*,[^}]*$", pattern):
+        raise GlobError("opens a brace that it never closes", "Add the }, or match a literal brace with ?.")
+    if any("," in inner and re.search(r"(^|,)\s|\s(,|$)", inner) for inner in re.findall(r"\{([^{}]*)", pattern)):
+        raise GlobError("has a space around an alternative", "Write {a,b} without spaces, or match one with ?.")
     try:
         return [text for text in bracex.expand(pattern, limit=MOST_ALTERNATIVES) if text]
     except bracex.ExpansionLimitException as error:

@@ -51,6 +51,8 @@ def test_matching(patterns, matches, misses):
         ("{1..99999999}", "limit"),
         ("{" * 2000, "limit"),
         ("a/" * 200, "limit"),
+        ("src/{a, b}/**", "space around"),
+        ("src/{a,b/**", "never closes"),
     ],
 )
 def test_patterns_that_cannot_be_meant_are_refused(pattern, cause):
@@ -60,6 +62,24 @@ def test_patterns_that_cannot_be_meant_are_refused(pattern, cause):
 
 def test_no_pattern_makes_matching_explode():
     assert not index_of("*a" * 40 + "b", "**/a/" * 40 + "b").matching("/".join(["a"] * 60 + ["a" * 250]))
+
+
+def test_braces_cannot_multiply_past_the_limit_of_all_patterns():
+    with pytest.raises(GlobError, match="segments in all"):
+        index_of(*["{1..999}" + "a" * 4000] * 30)
+
+
+def test_braces_without_a_comma_are_literal():
+    assert index_of("{{ project }}/**").matching("{{ project }}/a")
+
+
+def test_many_wildcards_in_one_folder_match_as_each_does_alone():
+    patterns = ["*", "a*", "*a", "a*a", "ab*", "*ab", "a?", "?b", "a*b*a", "*b*", "ab*ab", "b*"]
+    index = GlobIndex()
+    for pattern in patterns:
+        index.add(pattern, [pattern])
+    for name in ["a", "b", "aa", "ab", "ba", "aba", "abab", "c"]:
+        assert index.matching(name) == {pattern for pattern in patterns if index_of(pattern).matching(name)}
 
 
 def test_one_list_does_not_subtract_from_another():
