@@ -1,7 +1,9 @@
 """Finding and ending everything that a command started, even what left its session or lost its parent."""
 
+import atexit
 import os
 import signal
+import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -15,6 +17,11 @@ if TYPE_CHECKING:
 
 GRACE_SECONDS = 2.0
 _PR_SET_CHILD_SUBREAPER = 36
+# Each line of its input lists the process groups that are running. The input ends when we do, however we do.
+_WATCHDOG = f"""exec 3<&0; {{
+  while read -r line <&3; do running=$line; done
+  [ -z "$running" ] || {{ kill -s TERM -- $running; sleep {GRACE_SECONDS:g}; kill -s KILL -- $running; }}
+}} &"""
 
 
 class ProcessTree:
@@ -31,6 +38,7 @@ class ProcessTree:
     def follow(self, leader: int) -> None:
         self._leader = leader
         self._leaders.add(leader)
+        self._tell_watchdog()
 
     async def end(self) -> int:
         """TERM, a short grace, then KILL. Returns how many processes were still alive."""
@@ -44,10 +52,19 @@ class ProcessTree:
                     self._send(members, signal.SIGKILL)
                 await anyio.sleep(0.01)
                 members = self._members()
+            for pid in {process.pid for process in self._known} - self._leaders:
+                with suppress(ChildProcessError):  # By id, since a leader that awaits its Popen holds up `_reap`.
+                    os.waitpid(pid, os.WNOHANG)
             self._reap()
             return count
         finally:
             self._leaders.discard(self._leader)
+            self._tell_watchdog()
+
+    def _tell_watchdog(self) -> None:
+        if (watchdog := _watchdog()) and watchdog.stdin:
+            with suppress(BrokenPipeError):
+                watchdog.stdin.write(b" ".join(b"-%d" % leader for leader in self._leaders) + b"\n")
 
     @classmethod
     async def reap_adopted(cls) -> None:
@@ -103,8 +120,23 @@ class ProcessTree:
 
 
 @cache
+def _watchdog() -> subprocess.Popen[bytes] | None:
+    """A shell that ends our commands if we are killed outright, as agents and `timeout -s KILL` do."""
+    if os.getpid() == 1 or not os.path.exists("/bin/sh"):  # A container's processes end with its first.
+        return None
+    pipe, null = subprocess.PIPE, subprocess.DEVNULL
+    shell = subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG], bufsize=0, cwd="/", stdin=pipe, stdout=pipe, stderr=null, start_new_session=True
+    )
+    shell.wait()
+    atexit.register(shell.communicate)
+    return shell
+
+
+@cache
 def _adopt_orphans() -> bool:
     """On Linux, have orphaned descendants become our children in place of init's."""
+    _watchdog()  # First, so that it is not one of them.
     if sys.platform != "linux":
         return False
     import ctypes

@@ -1,8 +1,12 @@
 """Ctrl-C, TERM and HUP, outside the time that commands run (see `processes.supervise`)."""
 
+import _thread
+import os
 import signal
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 PATIENCE_SECONDS = 5
 
@@ -20,12 +24,22 @@ def stopping_signals() -> list[signal.Signals]:
 
 
 def raise_on_signals() -> None:
-    def stop(number: int, _: object) -> None:
+    def stop(number: int, frame: FrameType | None) -> None:
+        while frame and frame.f_code.co_filename != "<frozen importlib._bootstrap>":
+            frame = frame.f_back
+        if frame:  # An exception in the middle of an import may be swallowed, or crash a native module.
+            _thread.start_new_thread(_signal_again, (number,))
+            return
         ignore_signals()
         raise Interrupted(number)
 
     for number in stopping_signals():
         signal.signal(number, stop)
+
+
+def _signal_again(number: int) -> None:
+    time.sleep(0.005)
+    os.kill(os.getpid(), number)
 
 
 def ignore_signals() -> None:

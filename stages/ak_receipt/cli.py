@@ -12,10 +12,6 @@ from pathlib import Path
 from ak_core.command import run_command
 from ak_core.files import check_new, write_new
 from ak_core.signals import patience
-from ak_core.streams import STDIN, read_input, send, source_name
-from ak_documents.codec import encode
-from ak_receipt.fold import fold
-from ak_receipt.runs import read_events
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,6 +20,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
+    from ak_core.streams import STDIN, read_input, send, source_name
+    from ak_documents.codec import encode
+    from ak_receipt.fold import fold
+    from ak_receipt.runs import read_events
+
     if args.output:
         check_new(args.output)
     streams = {}

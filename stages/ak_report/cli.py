@@ -13,9 +13,7 @@ from pathlib import Path
 
 from ak_core.command import run_command
 from ak_core.signals import patience
-from ak_core.streams import read_input, source_name
 from ak_core.terminal import wants_colour, write_stdout
-from ak_documents.schemas import decode_any
 from ak_report.formats import FORMATS, MOST_SHARDS, render
 
 
@@ -27,6 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
+    from ak_core.streams import read_input, source_name
+    from ak_documents.schemas import decode_any
+
     raw = b""
     with patience() as signals:
         raw = read_input(args.document)
