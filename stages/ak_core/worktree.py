@@ -40,6 +40,7 @@ class Worktree:
         self.modified: dict[bytes, list[bytes]] = {}  # With the modes that each path has had.
         self.untracked: list[bytes] = []
         self.submodules: list[bytes] = []
+        self.left_out: set[bytes] = set()  # Tracked, unchanged and not on disk: sparse, or a submodule never fetched.
         self._listing = listing
         for record in status.split(b"\0")[:-1]:
             self._read_status(record)
@@ -50,7 +51,7 @@ class Worktree:
                 continue
             tag, mode, blob, path = _index_entry(record)
             if mode == GITLINK:
-                self.submodules.append(path)
+                self._add_submodule(path)
             if tag.islower() or tag == b"S":
                 hidden.append((tag, mode, blob, path))
         if hidden:
@@ -72,6 +73,17 @@ class Worktree:
                 raise AkError(f"git status wrote a record that ak cannot read: {record!r}", code="git-error")
             self.modified[fields[count]] = fields[3:7]
 
+    def _add_submodule(self, path: bytes) -> None:
+        if path == b"./":  # Git passed over a damaged .git, and answered for the repository above.
+            hint = "Remove that folder, then: git submodule update --init"
+            raise AkError(f"the submodule {self.root} has a damaged .git", hint, "git-error")
+        self.submodules.append(path)
+        folder = os.fsencode(self.root) + b"/" + path
+        if not os.path.isdir(folder) or not os.listdir(folder):
+            self.left_out.add(path)
+        elif not os.path.exists(folder + b"/.git"):  # Git does not look at these files, so any may have changed.
+            self.modified.setdefault(path, [GITLINK])
+
     def _find_hidden_edits(self, entries: list[tuple[bytes, bytes, bytes, bytes]]) -> None:
         """Status does not look at assume-unchanged and skip-worktree entries, so compare them here."""
         sparse = Git(self.root, "config", "--bool", "core.sparseCheckout").answer() == "true"
@@ -80,7 +92,8 @@ class Worktree:
         files = {}
         for tag, mode, blob, path in entries:
             if not os.path.lexists(top + path):
-                same = sparse and tag.upper() == b"S"
+                if same := sparse and tag.upper() == b"S":
+                    self.left_out.add(path)
             elif mode == GITLINK:
                 head = Git(self.root / os.fsdecode(path), "rev-parse", "HEAD").answer()
                 same = head == blob.decode() or not os.path.exists(top + path + b"/.git")

@@ -44,15 +44,15 @@ class Passes:
             [self._digests.get(each) for each in sets],
             [os.fsencode(environment[name]) if name in environment else None for name in group.reuse.env],
             answers,
+            [os.uname().sysname, os.uname().machine],  # The jobs of a CI matrix may share one cache.
         ]
         key = self._keys[group.id] = sha256(msgspec.json.encode(inputs))
-        return (self._project.root / CACHE / _FOLDER / key).is_file()
+        return os.path.isfile(self._project.root / CACHE / _FOLDER / key)
 
     def forget(self, name: str) -> None:
         """Called before a group runs, so that however the run ends, an older pass cannot speak for it."""
-        if key := self._keys.get(name):
-            with suppress(FileNotFoundError, NotADirectoryError):
-                (self._project.root / CACHE / _FOLDER / key).unlink()
+        if (key := self._keys.get(name)) and os.path.isfile(file := self._project.root / CACHE / _FOLDER / key):
+            file.unlink(missing_ok=True)
 
     def remember(self, names: list[str]) -> None:
         """Store clean passes, and drop the least recently used ones past the limit."""
@@ -68,8 +68,14 @@ class Passes:
     @cached_property
     def _digests(self) -> dict[str, str]:
         """A digest of each set of files that a key can cover."""
-        files = {path: (change_at(path, [digest[:6].encode()]), digest) for path, digest in self._state.tree.index()}
-        files |= {raw_path(change): (change, change.digest or ABSENT) for change in self._state.changes}
+        tree = self._state.tree
+        present = ((path, digest) for path, digest in tree.index() if path not in tree.left_out)
+        files = {path: (change_at(path, [digest[:6].encode()]), digest) for path, digest in present}
+        for change in self._state.changes:
+            path, digest = raw_path(change), change.digest or ABSENT
+            # The files of a submodule that has no .git are not known, so they never match.
+            unseen = digest == ABSENT and path in tree.submodules and path not in tree.left_out
+            files[path] = change, os.urandom(20).hex() if unseen else digest
         hashes = defaultdict[str, "hashlib._Hash"](hashlib.sha256)
         for path, (change, digest) in sorted(files.items()):
             for name in self._sets_holding(change) if digest != ABSENT else []:
