@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Literal
 
-from ak_core.terminal import duration, is_live, printable, write_stderr
+from ak_core.terminal import duration, is_live, printable, write_all, write_stderr
 
 # Each level shows more: `failures` is -q, and `commands` is -V.
 Show = Literal["nothing", "failures", "output", "commands"]
@@ -48,11 +48,21 @@ class Console:
         self._running.append(name)
         with ExitStack() as stack:
             held = None
+            lost: set[str | None] = set()
+
+            def hold(data: bytes) -> None:
+                """A full disk costs the rest of the output, and not the verdict."""
+                try:
+                    if held and not lost:
+                        write_all(held.fileno(), data)
+                except OSError as error:
+                    lost.add(error.strerror)
+
             if self._holding:
                 from tempfile import TemporaryFile
 
-                held = stack.enter_context(TemporaryFile())
-            pane = Pane(held.write if held else self._write if self._chatty else len)
+                held = stack.enter_context(TemporaryFile(buffering=0))
+            pane = Pane(hold if held else self._write if self._chatty else len)
             self._draw_status()
             try:
                 yield pane
@@ -64,6 +74,8 @@ class Console:
                     held.seek(0)
                     while chunk := held.read(1 << 16):
                         self._write(chunk)
+                if visible and lost:
+                    self._line(f"--- the rest of the output of {name} could not be held on disk: {lost.pop()}")
                 if visible:
                     self._line(f"<== {name}: {pane.verdict}")
 

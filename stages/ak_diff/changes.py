@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from ak_core.source import change_at, fingerprint, local_changes
+from ak_core.terminal import printable
 from ak_core.worktree import Worktree
 from ak_diff.query import ChangesQuery, is_shallow
 from ak_documents.base import Problem
@@ -43,7 +44,7 @@ def assemble(query: ChangesQuery, committed: Modes, doubts: list[Problem], tree:
     return Changes(
         source_fingerprint=fingerprint(query.head_commit, local.values()),
         head_commit=query.head_commit,
-        base=query.base,
+        base=query.base and printable(query.base),
         base_commit=query.base_commit,
         changes=[changes[path] for path in sorted(changes)],
         doubts=doubts + [REQUESTED] * query.everything,
@@ -51,7 +52,7 @@ def assemble(query: ChangesQuery, committed: Modes, doubts: list[Problem], tree:
 
 
 def _missing_history(query: ChangesQuery) -> tuple[str, str]:
-    base = query.base or ""
+    base = printable(query.base or "")
     if not base.strip("0"):
         hint = "Compare with the main branch instead: git fetch origin, then --base origin/HEAD."
         return "the base is all zeros, as on the first push of a branch", hint

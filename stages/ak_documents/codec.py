@@ -17,13 +17,15 @@ D = TypeVar("D", bound=Document)
 MIB = 1 << 20
 FILE_LIMIT = 32 * MIB
 STREAM_LIMIT = 512 * MIB
+_ENCODER = msgspec.json.Encoder()
 
 
 def encode(document: Document) -> bytes:
     """One line of JSON."""
-    line = msgspec.json.encode(document)
-    _audit(line, type(document), "output")
-    return line + b"\n"
+    line = _ENCODER.encode_lines([document])
+    if _auditing():
+        _audit(json.loads(line), type(document), "output")
+    return line
 
 
 def read(path: Path, shape: type[D], limit: int = FILE_LIMIT) -> D:
@@ -37,7 +39,8 @@ def decode(raw: bytes, shape: Any, source: str) -> Any:
         document = msgspec.json.decode(raw, type=shape)
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
         return convert(parse(raw, source), shape, source)
-    _audit(raw, type(document), source)
+    if _auditing():
+        _audit(json.loads(raw), type(document), source)
     return document
 
 
@@ -52,14 +55,17 @@ def split_documents(raw: bytes, source: str) -> list[tuple[str, bytes]]:
 
 
 def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:
+    raw = bytearray()
     try:
         with path.open("rb") as file:
-            raw = file.read(limit + 1)
+            # In pieces, since one read would set aside the whole limit. A pipe or a device has no size to ask for.
+            while os.fstat(file.fileno()).st_size <= limit >= len(raw):
+                if not (chunk := file.read(MIB)):
+                    return bytes(raw)
+                raw += chunk
     except OSError as error:
         raise AkError(f"{shown(path)}: {error.strerror}", "Check the path.", "unreadable-file") from error
-    if len(raw) > limit:
-        raise AkError(f"{shown(path)}: larger than the limit of {limit // MIB} MiB", "Use a smaller file.", "too-large")
-    return raw
+    raise AkError(f"{shown(path)}: larger than the limit of {limit // MIB} MiB", "Use a smaller file.", "too-large")
 
 
 def shown(path: Path) -> str:
@@ -94,17 +100,21 @@ def convert(value: Any, shape: type[D], source: str) -> D:
         from ak_documents.faults import rejection
 
         raise rejection(value, shape, source) or AkError(f"{source}: {error}") from error
-    _audit(msgspec.json.encode(value), type(document), source)
+    if _auditing():
+        _audit(json.loads(msgspec.json.encode(value)), type(document), source)
     return document
 
 
-def _audit(raw: bytes, shape: type[Document], source: str) -> None:
-    """With AK_VALIDATE=1, check against the published schema what msgspec has accepted."""
-    if os.environ.get("AK_VALIDATE") == "1":
-        from ak_documents.faults import rejection
+def _auditing() -> bool:
+    return os.environ.get("AK_VALIDATE") == "1"
 
-        if error := rejection(json.loads(raw), shape, source):
-            raise error
+
+def _audit(value: Any, shape: type[Document], source: str) -> None:
+    """Check against the published schema what msgspec has accepted."""
+    from ak_documents.faults import rejection
+
+    if error := rejection(value, shape, source):
+        raise error
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -45,11 +45,6 @@ class Impact:
         if unknown := [change for change in self.unknown if change.path not in self.project.config_paths]:
             selection.broaden(_unknown_paths(unknown))
 
-    def paths_reaching(self, name: str) -> list[str]:
-        """The changed paths that selected a group, directly or through its dependencies."""
-        owned = (path for each in self.project.with_dependencies(name) for path in self.owned.get(each, []))
-        return sorted({*owned, *self.tested.get(name, [])})
-
 
 def _unknown_paths(changes: list[Change]) -> Problem:
     paths = [change.path for change in changes]

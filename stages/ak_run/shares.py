@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Mapping
+from math import fsum
 
 from ak_documents.events import Shard
 from ak_documents.plan import Plan
@@ -21,7 +22,7 @@ def divide(seconds: Mapping[str, float], count: int) -> list[list[str]]:
 def expected_seconds(plan: Plan) -> dict[str, float]:
     """Of each selected group. One that was never timed counts as an average one."""
     timed = [entry.estimated_seconds for entry in plan.selected if entry.estimated_seconds is not None]
-    usual = sum(round(each * 1000) for each in timed) / len(timed) / 1000 if timed else 1.0
+    usual = fsum(each / len(timed) for each in timed) if timed else 1.0  # sum() differs between Python versions.
     return {entry.id: usual if entry.estimated_seconds is None else entry.estimated_seconds for entry in plan.selected}
 
 
