@@ -1,5 +1,5 @@
 """Check documents against their schemas, and list every fault. A file without a `kind` is known by its keys.
-Manifests and policies are also checked for bad globs and unknown group ids.
+Manifests, policies, bench configs and baselines are also checked for sense: bad globs, unknown ids, wrong counts.
 
 Examples:
   ak validate .agentkit/test-impact.json .agentkit/policy.json
@@ -10,8 +10,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ak.output import deliver
+from ak_bench.timing.config import resolve
 from ak_core.streams import read_input, source_name
 from ak_documents.base import Document, kind_of
+from ak_documents.baseline import Baseline
+from ak_documents.bench_config import BenchConfig
 from ak_documents.codec import convert, parse, split_documents
 from ak_documents.errors import AkError
 from ak_documents.faults import rejection
@@ -53,6 +56,11 @@ def _validate(path: Path, required: type[Document] | None) -> str:
             Project(Path.cwd(), document, manifest_file=path)
         elif isinstance(document, Policy):
             index_checks(document, path)
+        elif isinstance(document, Baseline):
+            document.check(source)
+        elif isinstance(document, BenchConfig):
+            for mode in (None, *document.modes):
+                resolve(value, mode, source)
     if len(texts) > 1 and not isinstance(document, shape_of("events")):
         raise AkError(f"{source_name(path)}: holds more than one document", "Only events come several to a file.")
     return "ak.events" if len(texts) > 1 else kind_of(type(document))
