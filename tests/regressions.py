@@ -209,6 +209,14 @@ case(
     files={"pkg/lender.py": "import wsgiref.util\n"},
 )
 case("ignored_file", "import os\n", "assert not m.os.path.exists('local.log')", {"local.log": "", "pkg/ignored_file.py": "import os\n\n"})
+case(
+    "passed_on",
+    f"TABLE = {{}}\n{LOAD}def put(d, v):\n    d['k'] = v\ndef start():\n    put(TABLE, load())\nUNUSED = start()\n",
+    "assert m.TABLE['k'] == 1",
+    ONE,
+)
+case("bound_method", "ALL = []\npush = ALL.append\npush(1)\n", "assert m.ALL == [1]", ("push(1)", "push(2)"))
+case("now_leaks", "X = 1\ndef f():\n    pass\n", "assert m.X == 1", ("    pass", "    global X\n    X = 2"), warm="m.f()")
 ABSTRACT = "import abc\nclass A(abc.ABC):\n    @abc.abstractmethod\n    def f(self):\n        pass\nclass B(A):\n    def f(self):\n        return 1\n"
 case("abstract", ABSTRACT, "assert m.B()", ("    def f(self):\n        return 1", "    pass"))
 case("new_annotation", "class C:\n    a: int\n", "assert len(m.C.__annotations__) == 1", ("a: int", "a: int\n    b: int"))

@@ -9,7 +9,8 @@ class Narrowing(Part, frozen=True):
     Of `total` recorded tests, `skipped` are unaffected. The selection holds only in the environment with the digest
     `environment`. `reason_of` has, for each selected test, a position in `reasons`. By test file: the `seconds` that
     its selected tests took when recorded, and the names of its `unaffected` tests.
-    Any other test that pytest finds in such a file runs.
+    Any other test that pytest finds in such a file runs. The files in `preload` are collected before any test runs, for
+    what their imports register.
     """
 
     total: Count
@@ -19,6 +20,7 @@ class Narrowing(Part, frozen=True):
     reason_of: list[Count] = []
     seconds: dict[str, Seconds] = {}
     unaffected: dict[str, list[str]] = {}
+    preload: list[str] = []
 
 
 class Tally(Part, frozen=True):

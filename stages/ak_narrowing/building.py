@@ -21,6 +21,7 @@ from ak_narrowing.impact_map import (
 from ak_narrowing.outline import Outline, top_name
 from ak_narrowing.recording import Recording, TestSets
 from ak_narrowing.snapshot import as_listed, extra_digests
+from ak_narrowing.surroundings import reliances
 from ak_pytest.notes import CALL, EXISTS, GLOBAL, LISTED, MODULE, OPAQUE, READ
 
 
@@ -66,7 +67,7 @@ class Builder:
             for path in sorted(outside)
             if path in self.modules or not _is_output(self.root / path.rstrip("/"), began)
         ]
-        return Stored(
+        stored = Stored(
             command=command,
             environment=environment,
             rootdir=recording.rootdir,
@@ -88,6 +89,9 @@ class Builder:
             dependents=Table.buckets({key: pack(members) for key, members in tests.sets.items() if members}),
             index=Table.buckets(index),
         )
+        if not self.refusal:
+            stored.relied_on = reliances(self.root, ImpactMap(stored))
+        return stored
 
     def _analysis(self, file: str) -> Analysis | None:
         """Also enters the file in `modules`. None for a file that a test made and removed, or that is not Python."""
@@ -129,8 +133,8 @@ class Builder:
                 self.modules[key[len(MODULE) :]].importer = as_listed(owner)
             if owner in recording.files:
                 found[as_listed(owner)] = keys
-            else:
-                found[""] |= keys
+            else:  # A folder, the session, or a file that was collected only for what it imports.
+                found.setdefault("" if owner.endswith("/") else as_listed(owner), set()).update(keys)
         for file in recording.files:  # Not Python, a link, or too broken to run: followed as text.
             path = as_listed(os.path.normpath(f"{recording.rootdir}/{file}"))
             if path not in self.modules:

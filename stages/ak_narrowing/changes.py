@@ -30,6 +30,7 @@ _CONFIGURATION = frozenset(
         "__init__.py",
     ]
 )
+_COMPILED = (".c", ".h", ".cc", ".cpp", ".hpp", ".cu", ".pyx", ".pxd", ".pxi", ".rs", ".f", ".f90", ".go", ".proto")
 
 
 class Changes:
@@ -102,7 +103,7 @@ class Changes:
         folder, name = os.path.split(path)
         is_module = path in recorded.stored.modules
         ignored = path in recorded.stored.extras and path not in self.listed
-        accounted = is_module or ignored or recorded.knows(READ + path)
+        accounted = is_module or ignored or (recorded.knows(READ + path) and not self._may_be_built(path))
         spread.key(READ + path, cause, "read", path)
         spread.key(OPENED + path, cause, "read", path)  # Perhaps a stranger did, so this accounts for nothing.
         if added or removed or not is_module:
@@ -118,6 +119,8 @@ class Changes:
             return
         if added and name.endswith(".py"):
             accounted |= self._new_module(path)
+        elif name.endswith(".py") and f"{folder}/__init__.py" in recorded.stored.modules:
+            accounted = True  # The package is imported from here, so the recording would have seen this part run.
         elif accounted or self.matters(path):
             spread.exact(f"/{name}", cause)  # Native code may read it too.
         if added and any(not each.endswith(".py") for each in recorded.test_paths) and self.matters(path):
@@ -126,6 +129,13 @@ class Changes:
         special = (self.before.get(path, "") + " " + self.after.get(path, "")).split()
         if (not accounted or any(each.startswith(("120000:", "160000:")) for each in special)) and self.matters(path):
             raise Whole(f"{path} changed, and the recording does not show what depends on it")
+
+    def _may_be_built(self, path: str) -> bool:
+        """Source that a test reads as text, while other tests may run a compiled or installed copy of it."""
+        if path in self.recorded.test_paths:
+            return False
+        copied = path.endswith(".py") and not self.resolver.foreign.isdisjoint(module_path(path).split("/"))
+        return copied or path.endswith(_COMPILED)
 
     @cached_property
     def _code_folders(self) -> set[str]:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ak_documents.changes import Change
 from ak_documents.manifest import Group
 from ak_documents.narrowing import Narrowing
@@ -163,4 +165,16 @@ class _Choice:
         for file in stored.ordered:
             if recorded.tests_in(file) & self.selected:
                 self._add(_LAST, "the tests of its file pass only in order", recorded.tests_in(file))
-        return arrange(recorded, self.hits, self.whole_files, self.live, changes.paths)
+        chosen, narrowing = arrange(recorded, self.hits, self.whole_files, self.live, changes.paths)
+        return chosen, replace(narrowing, preload=self._preload(narrowing)) if chosen else narrowing
+
+    def _preload(self, narrowing: Narrowing) -> list[str]:
+        """Files whose imports the selected tests were seen to rely on, or may come to rely on through the change."""
+        recorded, stored = self.recorded, self.recorded.stored
+        files = {file for file, tests in stored.relied_on.items() if self.whole_files or unpack(tests) & self.selected}
+        files.update(test.partition("::")[0] for test, (steps, _) in self.whole_files.items() if steps == FIRST)
+        importers = [recorded.module(file).importer or "" for file in self.spread.imports if file in stored.modules]
+        files.update(file for file in narrowing.seconds if file in importers)
+        folders = {each for each in importers if each.endswith("/")}
+        files.update(next((file for file in narrowing.seconds if file.startswith(folder)), "") for folder in folders)
+        return sorted(file for file in files if file and self._exists(recorded.path_of(file)))

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from ak_narrowing.cause import Cause, Whole
-from ak_narrowing.effects import functions_in, taint_effects
-from ak_narrowing.outline import ARGUMENT, CALLED, Kind, Outline, Statement, module_name, plain_name
+from ak_narrowing.effects import reaches_others, taint_effects, taint_new_writes
+from ak_narrowing.outline import CALLED, Kind, Outline, Statement, module_name, plain_name
 from ak_narrowing.spread import Spread
 from ak_pytest.notes import CALL, GLOBAL, MODULE
 
@@ -52,18 +52,10 @@ class Edits:
         module = self.recorded.module(file)
         for statement in module.outline.statements:
             ran = module.ran.get(statement.digest, [])
-            writes = [each for home, name in functions_in(ran) if home != file for each in self._writes(home, name)]
-            writes += [each for each in statement.writes if each.startswith(">")]
-            if any(each != ARGUMENT and (moved or not each.startswith(">!")) for each in writes):
+            if any(moved or not each.startswith(">!") for each in reaches_others(self.resolver, file, statement, ran)):
                 taint_effects(self.spread, file, statement, cause.further(), ran, False)
             for other in sorted(self.resolver.loaded_by(statement)) if moved else ():
                 self._reordered(other, cause, moved)
-
-    def _writes(self, file: str, name: str) -> list[str]:
-        function = (
-            self.recorded.module(file).outline.functions.get(name) if file in self.recorded.stored.modules else None
-        )
-        return function.writes if function else []
 
     def _submodule(self, file: str, statement: Statement, cause: Cause) -> None:
         """After `import xml.dom` anywhere, `xml.dom` works for code that imports only `xml`."""
@@ -95,6 +87,8 @@ class Edits:
                 spread.function(file, name, Cause(f"{plain_name(name)} ({file})"))
                 if self.recorded.tests_with(f"{CALL}{file}\0{name}") and file not in self.recorded.test_paths:
                     self.entered.add(file)
+                    gained = set(new.functions.get(name, function).writes) - set(function.writes)
+                    taint_new_writes(spread, file, gained, Cause(f"{plain_name(name)} ({file})"))
         before, after = ([each.digest for each in outline.statements] for outline in (old, new))
         for action, first, last, start, end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
             if action == "equal":

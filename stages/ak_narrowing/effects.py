@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import re
 from typing import TYPE_CHECKING
 
 from ak_narrowing.cause import Cause, Whole
@@ -10,40 +11,69 @@ from ak_narrowing.outline import ARGUMENT, CALLED, OWN_STATE, Kind, Statement, p
 from ak_pytest.notes import CALL
 
 if TYPE_CHECKING:
+    from ak_narrowing.resolver import Resolver
     from ak_narrowing.spread import Spread
 
 _MODEL_BASES = ("Base", "Model", "SQLModel", "DeclarativeBase")
 _NEAR = 2
+_IMMUTABLE = re.compile(r"(^|/)(compile|TypeVar|NewType|frozenset|object|namedtuple|getLogger|str|int|float|bool)$")
 
 
 def taint_effects(spread: Spread, file: str, statement: Statement, cause: Cause, ran: list[str], new: bool) -> None:
     """Taint the state that a statement changes besides the names that it binds."""
     further = cause.further()
+    if statement.bases:
+        taint_bases(spread, file, statement, further)
     for reference in statement.writes:
         _mutate(spread, file, reference, further)
     # It may take another path now, so what it could call counts beside what it did call.
     functions = functions_in(ran)
     calls = [(file, call) for call in statement.calls if not statement.kind & Kind.IMPORT]
-    functions |= spread.resolver.callees(calls, functions)
-    mentions = [(file, statement.mentions)]
-    changes_arguments = taint_retained(spread, functions_in(ran), further, mentions)
+    possible = spread.resolver.callees(calls, functions) - functions
     # Far from the change, a path that was never taken is not reason enough to run the whole group.
-    near = new or cause.steps <= _NEAR or statement.kind & Kind.GUARDED
-    changes_arguments |= taint_retained(spread, functions - functions_in(ran), further, mentions, libraries=bool(near))
+    near = bool(new or cause.steps <= _NEAR or statement.kind & Kind.GUARDED)
+    changes_objects = taint_retained(spread, functions, further) | taint_retained(spread, possible, further, near)
+    acts = (statement.writes or statement.kind & Kind.OPEN) and not statement.kind & (Kind.DEF | Kind.CLASS)
+    if changes_objects or acts:
+        _taint_objects(spread, file, statement.mentions, further)
+    # A decorator that we cannot read may keep the function in its argument, as `@receiver(signal)` does.
+    if changes_objects or (statement.kind & Kind.OPEN and not functions):
+        for reference in statement.passed:
+            _mutate(spread, file, reference, further, data_only=True)
     if statement.kind & Kind.IMPORT and cause.steps and (not statement.target or statement.kind & Kind.GUARDED):
         spread.conditional_imports.append((statement, cause))
-    # A decorator that we cannot read may keep the function in its argument, as `@receiver(signal)` does.
-    unread = statement.kind & Kind.OPEN and not functions
-    for reference in statement.passed if changes_arguments or unread else ():
-        _mutate(spread, file, reference, further, data_only=True)
-    if statement.bases:
-        spread.exact("@__subclasses__", further)
-        spread.exact(".__subclasses__", further)
-        if new or not cause.steps or cause.steps == 1:
-            for home, name, origin in spread.resolver.ancestors(file, statement)[1:]:
-                # The base of an ORM's models keeps them all.
-                if origin and name.endswith(_MODEL_BASES) and _from_library(spread, home, origin):
-                    spread.name(home, name, further)
+
+
+def reaches_others(resolver: Resolver, file: str, statement: Statement, ran: list[str]) -> list[str]:
+    """The writes by which a statement was seen to change the state of other modules."""
+    outside = ((resolver.outline(home).functions.get(name)) for home, name in sorted(functions_in(ran)) if home != file)
+    writes = [each for function in outside if function for each in function.writes]
+    if ARGUMENT in writes and not any(each.startswith(">") for each in statement.passed):
+        writes = [each for each in writes if each != ARGUMENT]
+    return writes + [each for each in statement.writes if each.startswith(">")]
+
+
+def taint_bases(spread: Spread, file: str, statement: Statement, cause: Cause) -> None:
+    spread.exact("@__subclasses__", cause)
+    spread.exact(".__subclasses__", cause)
+    for home, name, origin in spread.resolver.ancestors(file, statement)[1:] if cause.steps <= _NEAR else ():
+        # The base of an ORM's models keeps them all.
+        if origin and name.endswith(_MODEL_BASES) and _from_library(spread, home, origin):
+            spread.name(home, name, cause)
+
+
+def _taint_objects(spread: Spread, file: str, words: frozenset[str], cause: Cause) -> None:
+    """Something changed an object that it was handed, which may be any that this code names, or one inside those."""
+    for word in sorted(words):
+        if (word.isidentifier() or (":" in word and word[0] != "!")) and spread.once("object", file, word):
+            for home, name, origin in spread.resolver.resolve(
+                file, ">" + word.replace(":", "/") if ":" in word else word
+            ):
+                if origin is None or origin.kind & (Kind.DEF | Kind.CLASS | Kind.CONSTANT):
+                    continue
+                if not origin.calls or not all(_IMMUTABLE.search(call) for call in origin.calls):
+                    spread.name(home, name, cause)
+                    _taint_objects(spread, home, origin.mentions, cause)
 
 
 def _from_library(spread: Spread, file: str, statement: Statement) -> bool:
@@ -55,17 +85,15 @@ def taint_retained(
     spread: Spread,
     functions: set[tuple[str, str]],
     cause: Cause,
-    mentions: list[tuple[str, frozenset[str]]],
     libraries: bool = True,
 ) -> bool:
-    """Taint what functions that ran at import may have left behind. True if they change their arguments."""
-    changes_arguments = changes_instances = False
+    """Taint what functions that ran at import may have left behind. True if they change objects handed to them."""
+    changes_objects, mentions = False, []
     for file, name in sorted(functions):
         outlines = [spread.resolver.outline(file)]
         outlines += [spread.recorded.module(file).outline] if file in spread.recorded.stored.modules else []
         writes = {each for outline in outlines if name in outline.functions for each in outline.functions[name].writes}
-        changes_arguments |= ARGUMENT in writes
-        changes_instances |= any(each.startswith(".") for each in writes)
+        changes_objects |= any(each == ARGUMENT or each.startswith(".") for each in writes)
         mentions += [(file, outline.functions[name].mentions) for outline in outlines if name in outline.functions]
         if not spread.once("retained", file, name, libraries):
             continue
@@ -90,9 +118,9 @@ def taint_retained(
         for statement in outlines[-1].statements:
             if statement.kind & Kind.CACHES and (own in statement.binds or own in statement.mentions):
                 spread.statement(file, statement, cause)
-    for file, words in mentions if changes_instances else ():
-        _taint_instances(spread, file, words, cause)
-    return changes_arguments
+    for file, words in mentions if changes_objects else ():
+        _taint_objects(spread, file, words, cause)
+    return changes_objects
 
 
 def _is_class_state(spread: Spread, file: str, method: str, attribute: str) -> bool:
@@ -104,18 +132,6 @@ def _is_class_state(spread: Spread, file: str, method: str, attribute: str) -> b
         for home, name, _ in family
         for statement in spread.resolver.outline(home).binding(attribute, name)
     )
-
-
-def _taint_instances(spread: Spread, file: str, words: frozenset[str], cause: Cause) -> None:
-    """A method changed its instance, which may be any of the project's objects that this code names."""
-    for word in sorted(words):
-        if (word.isidentifier() or ":" in word) and spread.once("instance", file, word):
-            reference = ">" + word.replace(":", "/") if ":" in word else word
-            for home, name, origin in spread.resolver.resolve(file, reference):
-                calls = origin.calls if origin and not origin.kind & (Kind.DEF | Kind.CLASS) else []
-                makers = (maker for call in calls for _, _, maker in spread.resolver.resolve(home, call))
-                if any(maker and maker is not origin for maker in makers):
-                    spread.name(home, name, cause)
 
 
 def _mutate(spread: Spread, file: str, reference: str, cause: Cause, data_only: bool = False) -> None:
@@ -147,6 +163,13 @@ def _mutate(spread: Spread, file: str, reference: str, cause: Cause, data_only: 
     root = reference.partition("/")[0]
     if not reference.startswith(">") and not data_only and (found or not hasattr(builtins, root)):
         spread.name(file, root, cause)
+
+
+def taint_new_writes(spread: Spread, file: str, references: set[str], cause: Cause) -> None:
+    """A function now changes a global, which tests that run after it may read."""
+    for reference in sorted(references):
+        if reference[0] not in "().@" and not reference.startswith(">!"):
+            _mutate(spread, file, reference, cause.further(), data_only=True)
 
 
 def functions_in(keys: list[str]) -> set[tuple[str, str]]:

@@ -22,7 +22,7 @@ from ak_narrowing.outline import Outline
 V = TypeVar("V")
 Packed = tuple[int, bytes]
 # The last byte changes whenever the layout or the meaning of an outline does. Other maps are recorded afresh.
-_MAGIC = b"ak.map\x00\x04"
+_MAGIC = b"ak.map\x00\x05"
 _ENVIRONMENTS_KEPT = 4
 UNKNOWN_IMPORTER = "?"
 
@@ -52,6 +52,7 @@ class Stored(Struct, kw_only=True):
     foreign: list[str]
     refusal: str = ""  # Why this group cannot be narrowed although it was recorded.
     ordered: list[str] = []  # Test files whose tests pass only when they run in order, in one process.
+    relied_on: dict[str, Packed] = {}  # Test files, and the tests of others that need them collected.
     source: dict[str, str]  # The digest of every file in the repository.
     extras: dict[str, str]  # The same for files that tests read and Git does not list.
     test_files: dict[str, str]  # How collecting each one ended: passed, skipped, failed or pending.

@@ -51,7 +51,10 @@ async def run_job(
         "folders": sorted({path.rpartition("/")[0] for path in files if not path.endswith(".py")}),
         "ordered": None if ordered is None else list(ordered),
         "fail_fast": fail_fast,
-        "selections": {each.environment: {"tests": tests, "unaffected": each.unaffected} for tests, each in choices},
+        "selections": {
+            each.environment: {"tests": tests, "unaffected": each.unaffected, "preload": each.preload}
+            for tests, each in choices
+        },
         "otherwise": {"tests": []} if otherwise_nothing else None,
     }
     with TemporaryDirectory(prefix="ak-", ignore_cleanup_errors=True) as folder:

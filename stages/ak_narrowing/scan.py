@@ -181,7 +181,7 @@ class Scan:
 
     def _assign(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign | ast.For | ast.NamedExpr) -> None:
         value = node.iter if isinstance(node, ast.For) else node.value
-        choices = value.values if isinstance(value, ast.BoolOp) else [value] if value else []
+        choices = _choices(value, isinstance(node, ast.For)) if value else []
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             for name in target.elts if isinstance(target, ast.Tuple) else [target]:
                 if isinstance(name, ast.Name | ast.Attribute):
@@ -280,6 +280,15 @@ class Scan:
             elif len(chain) > 1:
                 found.add(f"@{chain[-1]}")
         return sorted(found)
+
+
+def _choices(value: ast.expr, iterated: bool) -> list[ast.expr]:
+    """The expressions that may give a value its object."""
+    if isinstance(value, ast.BoolOp):
+        return value.values
+    if isinstance(value, ast.IfExp):
+        return [value.body, value.orelse]
+    return value.elts if isinstance(value, ast.Tuple) or (iterated and isinstance(value, ast.List)) else [value]
 
 
 def _origin(value: ast.expr) -> Chain:

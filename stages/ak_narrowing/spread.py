@@ -101,7 +101,7 @@ class Spread:
             real = self.parent or self
             real.test_file(self.recorded.path_of(test_file), cause, cause.phrase(f"its collection {verb}", name))
             if real.once("collected", test_file):
-                taint_retained(real, functions_in(keys), cause.further(), [])
+                taint_retained(real, functions_in(keys), cause.further())
 
     def test_file(self, path: str, cause: Cause, reason: str) -> None:
         self.hit(self.recorded.tests_in(self.recorded.test_paths[path]), cause, reason)

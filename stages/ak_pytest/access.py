@@ -20,6 +20,8 @@ _IMPORTERS = {"get_code", "_rewrite_test", "_fill_cache", "_read_pyc", "_early_r
 _IMPORT_MODULES = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
 # What these compile mentions only names that its class already binds.
 _GENERATORS = ("dataclasses", "collections", "attr._make")
+# These start programs only to ask about the machine.
+_ASK_THE_SYSTEM = ("platform", "ctypes.util", "uuid")
 
 
 class Access:
@@ -173,6 +175,8 @@ class Access:
         while frame is not None:
             if self.notes.source(frame.f_code.co_filename):
                 break
+            if frame.f_globals.get("__name__") in _ASK_THE_SYSTEM:
+                return
             if frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__":
                 return
             frame = frame.f_back

@@ -32,7 +32,8 @@ class Selection:
         self.rank = {file: rank for rank, file in enumerate(self.wanted)}
         self.names_tests = any("::" in argument for argument in config.args)
         self.paths: set[str] = set()
-        for file in self.wanted:
+        self.preload = set(selection["preload"])
+        for file in [*self.wanted, *self.preload]:
             path = os.path.normpath(config.rootpath / file)
             while path not in self.paths:
                 self.paths.add(path)
@@ -50,7 +51,8 @@ class Selection:
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> object:
         """Files that the command line names bypass the hook above."""
-        if is_file(collector) and not self.names_tests and file_of(collector) not in self.wanted:
+        file = file_of(collector)
+        if is_file(collector) and not self.names_tests and file not in self.wanted and file not in self.preload:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None
 
@@ -109,6 +111,8 @@ class UnaffectedFunctions:
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[pytest.Item] | None:
         file = file_of(collector)
+        if file not in self.selection.wanted:
+            return []
         if file not in self.idle:
             unaffected, wanted = self.selection.unaffected.get(file, ()), self.selection.wanted.get(file, ())
             spared, selected = ({test.partition("[")[0] for test in tests} for tests in (unaffected, wanted))

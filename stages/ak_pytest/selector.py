@@ -76,7 +76,7 @@ def configure(config: pytest.Config, tally: Tally) -> None:
     config.pluginmanager.register(tally)
     if job.fail_fast:
         config.option.maxfail = 1
-    if job.record or job.selection is not None:
+    if job.hurried:
         tracebacks.hasten()
     if job.selection is None:
         return

@@ -38,6 +38,7 @@ class Job:
         # None runs everything: no selection was made for this environment.
         self.selection: dict[str, Any] | None = request["selections"].get(self.environment, request["otherwise"])
         self.paused_gc = False
+        self.hurried = self.record or self.fail_fast or self.selection is not None  # Otherwise a plain run.
         self.plugins = os.environ.get("PYTEST_PLUGINS")
 
     def answer(self, **result: object) -> None:
@@ -78,7 +79,7 @@ class _AwaitPytest:
             sys.stdout.flush()
             os._exit(0)
         # Start-up makes objects that last. Collecting among them, then and at exit, costs a fifth of a short run.
-        if gc.isenabled() and (job.record or job.selection is not None):
+        if gc.isenabled() and job.hurried:
             job.paused_gc = True
             gc.disable()
         ours = f"{__package__}.{'recorder' if job.record else 'selector'}"

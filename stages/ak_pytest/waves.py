@@ -15,7 +15,13 @@ class Waves:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> object:
-        if self.started or not is_file(collector) or not self.selection.rank.get(file_of(collector)):
+        file = file_of(collector)
+        if (
+            self.started
+            or not is_file(collector)
+            or not self.selection.rank.get(file)
+            or file in self.selection.preload
+        ):
             return None
         self.waiting.append(collector)
         return pytest.CollectReport(collector.nodeid, "passed", None, [])

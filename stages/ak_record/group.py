@@ -121,7 +121,15 @@ class GroupRecording:
         old, failed, spent = ImpactMap(stored), first.failed, outcome.seconds
         unproven = [old.tests[at].partition("::")[0] for at in positions(unpack(stored.failed))]
         if files := list(dict.fromkeys(unproven)):
-            choice = files, Narrowing(0, environment=first.environment, unaffected={file: [] for file in files})
+            choice = (
+                files,
+                Narrowing(
+                    0,
+                    environment=first.environment,
+                    unaffected={file: [] for file in files},
+                    preload=list(stored.relied_on),
+                ),
+            )
             for _ in range(max(self.group.retries, 1)):
                 title = f"{self.group.id} (the files of the failures, without isolation)"
                 outcome, answers = await self._launch(title, [choice], record=True)

@@ -127,6 +127,10 @@ def test_new_tests_are_named_first(project):
     assert selected(project, edits) == ["tests/test_shop.py::TestReadme::test_new"]
 
 
+def test_a_module_of_an_imported_package_that_nothing_imports_selects_none(project):
+    assert selected(project, {"pkg/unused_plugin.py": "X = 1\n"}) == []
+
+
 def test_a_deleted_test_is_not_named(project):
     tests = selected(project, {"tests/test_shop.py": ("def test_size", "def check_size")})
     assert not any(test.startswith(SIZE) for test in tests)

@@ -149,6 +149,20 @@ def test_a_new_method_of_an_imported_test_class_runs(repo):
     assert attempt.tests.failed == ["test_a.py::TestShared::test_new"]
 
 
+@pytest.mark.parametrize("everyone", ["base.Model.__subclasses__()", "base.ALL"])
+def test_a_registry_is_as_full_as_in_the_whole_suite(repo, everyone):
+    files = {
+        "base.py": "ALL = []\nclass Model:\n    def __init_subclass__(cls):\n        ALL.append(cls)\n",
+        "user.py": "import base\nclass User(base.Model):\n    def table(self):\n        return 'user'\n",
+        "test_all.py": f"import base\ndef test_it():\n    assert all(c().table().islower() for c in {everyone})\n",
+        "test_user.py": "import user\ndef test_it():\n    pass\n",
+    }
+    repo.commit(suite(files))
+    recorded(repo)
+    (attempt,), _ = attempts(repo, {"user.py": ("'user'", "'User'")})
+    assert attempt.tests == Tally(1, 1, ["test_all.py::test_it"])
+
+
 def test_a_group_in_a_subfolder_narrows(repo):
     repo.commit(suite({f"sub/{name}": text for name, text in FILES.items()}, cwd="sub"))
     recorded(repo)
