@@ -4,6 +4,7 @@ from functools import cache
 
 from ak_discover.inert import inert_globs
 from ak_discover.package import Package
+from ak_discover.paths import lineage
 from ak_discover.regions import region_of
 from ak_discover.tree import Tree, matcher
 from ak_manifest.globs import GlobIndex
@@ -15,7 +16,13 @@ class Holdings:
         self.packages = packages
         self.inert = inert_globs(tree)
         self._matches_inert = matcher(self.inert)
-        self.regions = {each: region_of(tree, each, packages, self._matches_inert) for each in packages}
+        self.beneath: dict[str, list[Package]] = {}  # By folder: the packages in it, at any depth.
+        for package in packages:
+            for folder in lineage(package.folder):
+                self.beneath.setdefault(folder, []).append(package)
+        self.regions = {
+            each: region_of(tree, each, self.beneath[each.folder], self._matches_inert) for each in packages
+        }
         self.at: dict[str, list[Package]] = {}  # By folder.
         self._index: GlobIndex[Package] = GlobIndex()
         for package, region in self.regions.items():

@@ -7,13 +7,14 @@ remove whatever else a group must own there. A new folder among them is an unkno
 from collections.abc import Callable, Iterator
 
 from ak_discover.package import JAVASCRIPT, PYTHON, Package
-from ak_discover.paths import base_name, escape, inside, join, lineage, parent
+from ak_discover.paths import base_name, escape, join, lineage, parent
 from ak_discover.tree import Tree
 
 _NEVER_THE_ROOTS = (".github", ".agentkit", ".circleci", ".gitlab-ci.yml")
 
 
 def region_of(tree: Tree, package: Package, packages: list[Package], is_inert: Callable[[str], bool]) -> list[str]:
+    """`packages` are those in the package's folder, itself among them."""
     holes = {each.folder for each in packages if _is_hole(tree, each, package)}
     around = {folder for hole in holes for folder in lineage(parent(hole))}
 
@@ -47,7 +48,7 @@ def region_of(tree: Tree, package: Package, packages: list[Package], is_inert: C
 
 
 def _is_hole(tree: Tree, other: Package, package: Package) -> bool:
-    if other.folder == package.folder or not inside(other.folder, package.folder):
+    if other.folder == package.folder:
         return False
     if other.language is package.language:
         # Jest and its like collect tests from nested packages too. pytest is told to leave out those with a group.

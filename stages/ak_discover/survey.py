@@ -122,7 +122,7 @@ class Survey:
             return
         others = [each for each in holders if each.folder == holders[0].folder and (is_folder or self._is_module(path))]
         if is_folder and path not in holdings.at:
-            others += [each for each in self.packages if inside(each.folder, path)]
+            others += holdings.beneath.get(path, [])
         others = [each for each in others if not each.is_hub and each is not package]
         edges |= {each: source for each in others if each not in edges}
         if path and not (others and (path in holdings.at or not is_folder)):

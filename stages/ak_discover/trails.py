@@ -4,7 +4,7 @@ from ak_discover.holdings import Holdings
 from ak_discover.inert import is_quiet
 from ak_discover.mentions import Mentions
 from ak_discover.package import GO, RUST, Package
-from ak_discover.paths import base_name, inside, join, parent, within
+from ak_discover.paths import base_name, join, parent, within
 from ak_discover.references import References, in_command, is_code
 
 # The source of what a package's test command mentions. No file has this name.
@@ -67,7 +67,7 @@ def _from_metadata(package: Package, holdings: Holdings, mentions: Mentions) -> 
 
 def _lists_packages(path: str, holdings: Holdings) -> bool:
     is_their_settings = is_settings(path) and bool(parent(path)) and parent(path) in holdings.at
-    return is_their_settings or (path in holdings.tree.children and any(inside(each, path) for each in holdings.at))
+    return is_their_settings or path in holdings.beneath
 
 
 def is_settings(path: str) -> bool:
