@@ -217,6 +217,19 @@ case(
 )
 case("bound_method", "ALL = []\npush = ALL.append\npush(1)\n", "assert m.ALL == [1]", ("push(1)", "push(2)"))
 case("now_leaks", "X = 1\ndef f():\n    pass\n", "assert m.X == 1", ("    pass", "    global X\n    X = 2"), warm="m.f()")
+case(
+    "decorated_cache",
+    f"class Keep:\n    def __init__(self, f):\n        self.f, self.d = f, {{}}\n    def __call__(self):\n        if not self.d:\n            self.d[0] = self.f()\n        return self.d[0]\n{LOAD}@Keep\ndef get():\n    return load()\nUNUSED = get()\n",
+    GET,
+    ONE,
+)
+case(
+    "extended_star",
+    "from .settings import *\nAPPS += [1]\n",
+    "from pkg import settings\nassert settings.APPS == [1]",
+    ("[1]", "[2]"),
+    files={"pkg/settings.py": "APPS = []\n"},
+)
 ABSTRACT = "import abc\nclass A(abc.ABC):\n    @abc.abstractmethod\n    def f(self):\n        pass\nclass B(A):\n    def f(self):\n        return 1\n"
 case("abstract", ABSTRACT, "assert m.B()", ("    def f(self):\n        return 1", "    pass"))
 case("new_annotation", "class C:\n    a: int\n", "assert len(m.C.__annotations__) == 1", ("a: int", "a: int\n    b: int"))

@@ -15,7 +15,7 @@ _PLAIN_DECORATORS = re.compile(
     "final|wraps|contextmanager|asynccontextmanager|cached_property|lru_cache|cache|no_type_check|"
     "skip|skipIf|skipUnless"
 )
-_CACHING = re.compile("cache|memo|lazy|once|reify|singleton", re.IGNORECASE)
+_CACHING = re.compile("cache|memo|lazy|once|reify|singleton|defaultdict", re.IGNORECASE)
 _BUILT_IN_TYPES = frozenset(["str", "bytes", "int", "float", "bool", "object", "list", "dict", "set", "tuple", "type"])
 
 

@@ -44,6 +44,25 @@ def taint_effects(spread: Spread, file: str, statement: Statement, cause: Cause,
         spread.conditional_imports.append((statement, cause))
 
 
+def taint_additions(spread: Spread, file: str, statement: Statement, ran: list[str], cause: Cause) -> None:
+    """Taint no more than the project's state that a statement was seen to add to, in other modules."""
+    named = [(file, each) for each in statement.writes if each.startswith(">")]
+    for home, name in sorted(functions_in(ran)):
+        function = spread.resolver.outline(home).functions.get(name)
+        named += [(home, each) for each in function.writes] if function and home != file else []
+    for home, reference in named:
+        if reference.startswith("@"):
+            spread.attribute(reference[1:], cause)
+        elif reference[0] not in "()." and not reference.startswith(">!"):
+            _mutate(spread, home, reference, cause, data_only=reference.endswith(CALLED))
+    if any(reference[0] in "(." for _, reference in named):
+        for reference in statement.passed + statement.calls:
+            if reference.startswith(">") and not reference.startswith(">!"):
+                for home, name, origin in spread.resolver.resolve(file, reference):
+                    if origin and not origin.kind & (Kind.DEF | Kind.CLASS | Kind.CONSTANT):
+                        spread.name(home, name, cause)
+
+
 def reaches_others(resolver: Resolver, file: str, statement: Statement, ran: list[str]) -> list[str]:
     """The writes by which a statement was seen to change the state of other modules."""
     outside = ((resolver.outline(home).functions.get(name)) for home, name in sorted(functions_in(ran)) if home != file)
@@ -69,11 +88,19 @@ def _taint_objects(spread: Spread, file: str, words: frozenset[str], cause: Caus
             for home, name, origin in spread.resolver.resolve(
                 file, ">" + word.replace(":", "/") if ":" in word else word
             ):
+                if origin and origin.kind & Kind.DEF and _is_instance(spread, home, origin):
+                    spread.name(home, name, cause)
                 if origin is None or origin.kind & (Kind.DEF | Kind.CLASS | Kind.CONSTANT):
                     continue
                 if not origin.calls or not all(_IMMUTABLE.search(call) for call in origin.calls):
                     spread.name(home, name, cause)
                     _taint_objects(spread, home, origin.mentions, cause)
+
+
+def _is_instance(spread: Spread, file: str, definition: Statement) -> bool:
+    """A function that a class decorates is an instance of that class."""
+    makers = (maker for call in definition.calls for _, _, maker in spread.resolver.resolve(file, call))
+    return any(maker and maker.kind & Kind.CLASS for maker in makers)
 
 
 def _from_library(spread: Spread, file: str, statement: Statement) -> bool:

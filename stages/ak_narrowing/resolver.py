@@ -77,7 +77,8 @@ class Resolver:
                     yield from self.resolve(file, target + slash + rest, seen) if target[0] == ">" else ()
             if not statement.target or statement.kind & Kind.ALIAS:
                 yield file, name, statement
-        for star in () if statements else outline.binding("*"):
+        # `NAME += ...` changes the object that a star import bound.
+        for star in outline.binding("*") if all(name in each.writes for each in statements) else ():
             if star.target and not star.target.startswith(">!"):
                 yield from self.resolve(file, star.target[:-1] + reference, seen)
 

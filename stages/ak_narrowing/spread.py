@@ -42,6 +42,7 @@ class Spread:
         self._done: set[object] = set()
         self._keys, self._words = frozenset(keys), frozenset(words)
         self._visible = reduce(or_, map(self.recorded.tests_with, keys), 0) if parent else -1
+        self.has_effects: bool = parent.has_effects if parent else True  # Whether a tainted statement may change state.
         self._children: list[Spread] = []
 
     def _child(self, keys: Collection[str], *words: str) -> "Spread":
@@ -100,7 +101,7 @@ class Spread:
                 raise Whole(cause.phrase(f"pytest's start-up {verb}", name))
             real = self.parent or self
             real.test_file(self.recorded.path_of(test_file), cause, cause.phrase(f"its collection {verb}", name))
-            if real.once("collected", test_file):
+            if real.has_effects and real.once("collected", test_file):
                 taint_retained(real, functions_in(keys), cause.further())
 
     def test_file(self, path: str, cause: Cause, reason: str) -> None:
@@ -159,7 +160,8 @@ class Spread:
             if not (self._keys.isdisjoint(ran) and self._words.isdisjoint(statement.mentions)):
                 self.parent.statement(file, statement, cause)
             try:
-                taint_effects(self, file, statement, cause, ran, new)
+                if self.has_effects:
+                    taint_effects(self, file, statement, cause, ran, new)
             except Whole:  # A library keeps it, and any test that introspects may get it from there.
                 self.hit(-1, cause.further(), cause.phrase("introspects", "what a library keeps"))
         else:
@@ -167,7 +169,7 @@ class Spread:
             if not statement.kind & Kind.INERT and not only_passes_on:
                 self.imports.setdefault(file, cause)
             # Only tests import some modules. Those tests are all selected, and no other can feel the effects.
-            if not recorded or self.recorded.module(file).importer is not None:
+            if self.has_effects and (not recorded or self.recorded.module(file).importer is not None):
                 taint_effects(self, file, statement, cause, ran, new)
         if statement.scope:
             taint_member(self, file, statement, cause, new)

@@ -4,14 +4,18 @@ Without them, a test that loops over the registry would pass over nothing.
 """
 
 import os
+import re
 from pathlib import Path
 
 from ak_narrowing.cause import Cause, Whole
-from ak_narrowing.effects import reaches_others, taint_bases, taint_effects
+from ak_narrowing.effects import taint_additions, taint_bases
 from ak_narrowing.impact_map import UNKNOWN_IMPORTER, ImpactMap, Packed, pack
 from ak_narrowing.outline import Kind, module_name
 from ak_narrowing.resolver import Resolver
 from ak_narrowing.spread import Spread
+
+# pytest undoes warning filters after collection, and each file that needs a longer sys.path sees to it.
+_LIBRARY_STATE = re.compile(">!(?!$|sys/path|warnings)")
 
 
 def reliances(root: Path, recorded: ImpactMap) -> dict[str, Packed]:
@@ -28,12 +32,12 @@ def reliances(root: Path, recorded: ImpactMap) -> dict[str, Packed]:
 
 def _observers(resolver: Resolver, file: str) -> int:
     module, spread = resolver.recorded.module(file), Spread(resolver)
+    spread.has_effects = False
     try:
         for statement in module.outline.statements:
-            ran = module.ran.get(statement.digest, [])
-            writes = reaches_others(resolver, file, statement, ran)
-            if any(not each.startswith(">!sys/path") for each in writes):
-                taint_effects(spread, file, statement, Cause(file, 3), ran, False)
+            if any(map(_LIBRARY_STATE.match, statement.writes)):
+                raise Whole
+            taint_additions(spread, file, statement, module.ran.get(statement.digest, []), Cause(file))
             if any(base.startswith(">") and not base.startswith(">!") for base in statement.bases):
                 taint_bases(spread, file, statement, Cause(file))
         spread.run()

@@ -17,6 +17,7 @@ import threading
 import traceback
 import warnings
 from collections.abc import Callable, Generator
+from resource import RUSAGE_SELF, getrusage
 from time import perf_counter
 from typing import Any
 
@@ -32,8 +33,10 @@ from .waves import stop_if_asked
 _ALLOWANCE = 0.5
 # And this share of the tests' time.
 _SHARE = 0.6
-# A fork costs about this many times the system call: the rest is page faults and the exit.
-_FORK_COST = 14
+# A fork costs the system call, about twice that to exit, and this much for each page that it touches.
+_PAGE_SECONDS = 5e-6
+# Files are kept apart until the recording is this many seconds over its allowance.
+_OVERDRAFT = 1.0
 # Up to this many tests, forks are cheap enough not to be counted.
 _SMALL_SUITE = 250
 
@@ -46,7 +49,7 @@ class Forks:
         self.tracer, self.done, self.ordered = tracer, done, ordered
         self.credit = _ALLOWANCE
         self._quickest_fork = 1.0
-        self._in_fork = self._last = False
+        self._in_fork = self._last = self._forks_count = False
         self._started = self._fork_cost = self._shared_cost = 0.0
 
     def run(self, session: pytest.Session) -> None:
@@ -119,9 +122,8 @@ class Forks:
 
     def _child(self, items: list[pytest.Item], first: int, relay: Relay, writer: int) -> None:
         self._in_fork = True
-        self._fork_cost = (
-            min(self._quickest_fork, perf_counter() - self._started) * _FORK_COST * (len(items) > _SMALL_SUITE)
-        )
+        self._fork_cost = min(self._quickest_fork, perf_counter() - self._started) * 3
+        self._forks_count = len(items) > _SMALL_SUITE
         atexit._clear()
         self.tracer.take()
         notes, before = self.tracer.notes, warmth.mark()
@@ -155,8 +157,10 @@ class Forks:
                 break
 
     def _balance(self) -> float:
-        own_time = perf_counter() - self._started - self._shared_cost - self._fork_cost
-        return self.credit + max(own_time, 0) * _SHARE - self._shared_cost - self._fork_cost
+        """The credit that would be left if this fork ended now."""
+        fork_cost = self._fork_cost + getrusage(RUSAGE_SELF).ru_minflt * _PAGE_SECONDS
+        cost = self._shared_cost + fork_cost * self._forks_count
+        return self.credit + max(perf_counter() - self._started - cost, 0) * _SHARE - cost
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, None, None]:
@@ -173,7 +177,7 @@ class Forks:
         new_file = nextitem is None or nextitem.path != item.path
         if not new_file and file_of(item) in (self.ordered or ()):
             return
-        self._last = self._balance() >= 0 or (new_file and self._shared_cost < 0.05)
+        self._last = self._balance() >= (-_OVERDRAFT if new_file else 0)
         if self._last:
             try:
                 item.session._setupstate.teardown_exact(None)
