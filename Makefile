@@ -28,3 +28,15 @@ check: install
 schemas: install
 	rm -f schemas/*.schema.json
 	$(BIN)/python -m ak_documents.schemas schemas
+
+# The replay of real commits needs a clone: see docs/performance.md.
+bench: export PATH := $(CURDIR)/$(BIN):$(PATH)
+bench: install
+	python -m compileall -q stages
+	python benchmarks/planning.py
+	python benchmarks/running.py
+	python benchmarks/scale.py
+	python benchmarks/large_map.py
+	python benchmarks/narrowing/seeded.py
+	python benchmarks/timing.py
+	python benchmarks/corpus.py

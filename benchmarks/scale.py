@@ -35,21 +35,28 @@ def change(root, count):
         file.write_text(f"// {number}\n")
 
 
+def measure(folder, sizes):
+    rows = dict.fromkeys(["files, groups, changed", *COMMANDS], "")
+    for files, groups in sizes:
+        if not (root := folder / f"{files}/repo").exists():
+            generate(root, files, groups, seed=3)
+            change(root, files // 5)
+        rows["files, groups, changed"] += f"{f'{files}, {groups}, {files // 5}':>24}"
+        timed(COMMANDS["ak test optimize"], root)
+        for name, command in COMMANDS.items():
+            seconds, megabytes, _ = timed(command, root)
+            rows[name] += f"{seconds:13.2f} s {megabytes:5.0f} MB"
+    for name, cells in rows.items():
+        print(f"{name:26}{cells}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, default=len(SIZES), help="how many of the sizes to measure")
-    rows = dict.fromkeys(["files, groups, changed", *COMMANDS], "")
-    for files, groups in SIZES[: parser.parse_args().sizes]:
-        with tempfile.TemporaryDirectory() as scratch:
-            generate(root := Path(scratch, "repo"), files, groups, seed=7)
-            change(root, files // 5)
-            rows["files, groups, changed"] += f"{f'{files}, {groups}, {files // 5}':>24}"
-            timed(COMMANDS["ak test optimize"], root)
-            for name, command in COMMANDS.items():
-                seconds, megabytes, _ = timed(command, root)
-                rows[name] += f"{seconds:13.2f} s {megabytes:5.0f} MB"
-    for name, cells in rows.items():
-        print(f"{name:26}{cells}")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the repositories, which take minutes to make")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(args.keep or Path(scratch), SIZES[: args.sizes])
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ import ak_diff.cli
 import ak_plan.cli
 import ak_run.cli
 from ak.output import add_output_flags, check_outputs, deliver, report_files
-from ak_core.terminal import write_stderr
+from ak_core.terminal import say, write_stderr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +52,8 @@ def execute(args: Namespace) -> int:
     named = [*report_files(args), *filter(None, [args.semantic_context])]
     changes = ak_advise.flags.with_advice(project, query.result(), args, [args.evidence, *named])
     planned = plan(project, changes, args.evidence, args.all, named)
+    if args.verbose:
+        say(f"manifest {planned.manifest}, policy {planned.policy}, source {planned.source_fingerprint}")
     return _run(query.root, planned, args) if args.run else deliver(planned, args)
 
 

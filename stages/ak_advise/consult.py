@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ak_advise.consent import Access
 from ak_advise.questions import Answer, CallError, Reply, Request, batches
 from ak_advise.transport import OversizedError, http_client
-from ak_core.processes import supervise
+from ak_core.event_loop import supervise
 from ak_core.terminal import some
 from ak_documents.advice import Consultation
 

@@ -65,8 +65,8 @@ def run_command(prog: str, module_name: str, argv: list[str] | None = None) -> i
 def guarded(prog: str, words: list[str], work: Callable[[], int]) -> int:
     """Do the work of a process, turning whatever a user can cause into a message and an exit code."""
     gc.set_threshold(100_000)  # Collections during imports, and at exit, cost a tenth of a plan.
-    raise_on_signals()
     try:
+        raise_on_signals()
         return work()
     except AkError as error:
         return _complain(prog, error, "--json" in words)

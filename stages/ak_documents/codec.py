@@ -97,6 +97,10 @@ def convert(value: Any, shape: type[D], source: str) -> D:
     try:
         document = msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
+        # jsonschema would walk every entry of an overlong list before it said so.
+        if crowded := re.fullmatch(r"Expected `(?:array|object)` of length <= (\d+) - at `\$\.?(.*)`", str(error)):
+            message = f"{source}: {crowded[2]} is past the limit of {int(crowded[1]):,} entries"
+            raise AkError(message, "Use fewer.", "too-large") from error
         from ak_documents.faults import rejection
 
         raise rejection(value, shape, source) or AkError(f"{source}: {error}") from error

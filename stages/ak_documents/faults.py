@@ -29,7 +29,8 @@ BOUNDS = {
     "exclusiveMinimum": "must be more than {}",
     "exclusiveMaximum": "must be less than {}",
     "minItems": "needs at least {} item(s)",
-    "maxItems": "is past the limit of {} items",
+    "maxItems": "is past the limit of {:,} entries",
+    "maxProperties": "is past the limit of {:,} entries",
     "minLength": "needs at least {} character(s)",
     "maxLength": "is past the limit of {} characters",
 }

@@ -84,6 +84,11 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
     assert "limit of 32 MiB" in complaint(tmp_path, b" " * (33 << 20))
 
 
+def test_too_many_groups_are_refused_before_their_faults_are_listed(tmp_path):
+    message = complaint(tmp_path, json.dumps(manifest(group("a")) | {"groups": [0] * 100_001}))
+    assert message.splitlines()[0].endswith("groups is past the limit of 100,000 entries")
+
+
 def test_a_bad_policy_is_never_taken_for_none(tmp_path):
     policy = {"schema_version": 1, "checks": [{"id": "c", "paths": ["../x"]}]}
     assert "policy.json: checks[0].paths[0]" in complaint(tmp_path, CLEAN, policy)

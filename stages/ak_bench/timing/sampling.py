@@ -14,7 +14,8 @@ import msgspec
 
 from ak_bench.timing import stopwatch
 from ak_bench.timing.tree import Command, Tree
-from ak_core.processes import run_process, supervise
+from ak_core.event_loop import supervise
+from ak_core.processes import run_process
 from ak_core.progress import Step
 from ak_documents.baseline import Series
 from ak_documents.bench_config import Settings

@@ -11,7 +11,8 @@ import msgspec
 from ak_bench.redirect import redirected
 from ak_bench.timing import function_sample
 from ak_core.console import Console
-from ak_core.processes import run_process, supervise
+from ak_core.event_loop import supervise
+from ak_core.processes import run_process
 from ak_documents.bench_config import Bench
 from ak_documents.errors import AkError
 
