@@ -23,9 +23,9 @@ def taint_effects(spread: Spread, file: str, statement: Statement, cause: Cause,
     """Taint the state that a statement changes besides the names that it binds."""
     further = cause.further()
     if statement.bases:
-        taint_bases(spread, file, statement, further)
+        _taint_bases(spread, file, statement, further)
     for reference in statement.writes:
-        _mutate(spread, file, reference, further)
+        taint_reference(spread, file, reference, further)
     # It may take another path now, so what it could call counts beside what it did call.
     functions = functions_in(ran)
     calls = [(file, call) for call in statement.calls if not statement.kind & Kind.IMPORT]
@@ -39,28 +39,9 @@ def taint_effects(spread: Spread, file: str, statement: Statement, cause: Cause,
     # A decorator that we cannot read may keep the function in its argument, as `@receiver(signal)` does.
     if changes_objects or (statement.kind & Kind.OPEN and not functions):
         for reference in statement.passed:
-            _mutate(spread, file, reference, further, data_only=True)
+            taint_reference(spread, file, reference, further, data_only=True)
     if statement.kind & Kind.IMPORT and cause.steps and (not statement.target or statement.kind & Kind.GUARDED):
         spread.conditional_imports.append((statement, cause))
-
-
-def taint_additions(spread: Spread, file: str, statement: Statement, ran: list[str], cause: Cause) -> None:
-    """Taint no more than the project's state that a statement was seen to add to, in other modules."""
-    named = [(file, each) for each in statement.writes if each.startswith(">")]
-    for home, name in sorted(functions_in(ran)):
-        function = spread.resolver.outline(home).functions.get(name)
-        named += [(home, each) for each in function.writes] if function and home != file else []
-    for home, reference in named:
-        if reference.startswith("@"):
-            spread.attribute(reference[1:], cause)
-        elif reference[0] not in "()." and not reference.startswith(">!"):
-            _mutate(spread, home, reference, cause, data_only=reference.endswith(CALLED))
-    if any(reference[0] in "(." for _, reference in named):
-        for reference in statement.passed + statement.calls:
-            if reference.startswith(">") and not reference.startswith(">!"):
-                for home, name, origin in spread.resolver.resolve(file, reference):
-                    if origin and not origin.kind & (Kind.DEF | Kind.CLASS | Kind.CONSTANT):
-                        spread.name(home, name, cause)
 
 
 def reaches_others(resolver: Resolver, file: str, statement: Statement, ran: list[str]) -> list[str]:
@@ -72,13 +53,21 @@ def reaches_others(resolver: Resolver, file: str, statement: Statement, ran: lis
     return writes + [each for each in statement.writes if each.startswith(">")]
 
 
-def taint_bases(spread: Spread, file: str, statement: Statement, cause: Cause) -> None:
+def _taint_bases(spread: Spread, file: str, statement: Statement, cause: Cause) -> None:
     spread.exact("@__subclasses__", cause)
     spread.exact(".__subclasses__", cause)
-    for home, name, origin in spread.resolver.ancestors(file, statement)[1:] if cause.steps <= _NEAR else ():
-        # The base of an ORM's models keeps them all.
-        if origin and name.endswith(_MODEL_BASES) and _from_library(spread, home, origin):
-            spread.name(home, name, cause)
+    for home, name in model_bases(spread.resolver, file, statement) if cause.steps <= _NEAR else ():
+        spread.name(home, name, cause)
+
+
+def model_bases(resolver: Resolver, file: str, header: Statement) -> list[tuple[str, str]]:
+    """The base of an ORM's models keeps them all."""
+    ancestors = resolver.ancestors(file, header)[1:]
+    return [
+        (home, name)
+        for home, name, origin in ancestors
+        if origin and name.endswith(_MODEL_BASES) and _from_library(resolver, origin)
+    ]
 
 
 def _taint_objects(spread: Spread, file: str, words: frozenset[str], cause: Cause) -> None:
@@ -103,8 +92,8 @@ def _is_instance(spread: Spread, file: str, definition: Statement) -> bool:
     return any(maker and maker.kind & Kind.CLASS for maker in makers)
 
 
-def _from_library(spread: Spread, file: str, statement: Statement) -> bool:
-    calls = [call for call in statement.calls if call.startswith(">!") and not spread.resolver.is_standard(call)]
+def _from_library(resolver: Resolver, statement: Statement) -> bool:
+    calls = [call for call in statement.calls if call.startswith(">!") and not resolver.is_standard(call)]
     return any(not statement.kind & Kind.CLASS or call.endswith(_MODEL_BASES) for call in calls)
 
 
@@ -140,7 +129,7 @@ def taint_retained(
                 if reference[0] == "@" or _is_class_state(spread, file, name, reference[1:]):
                     spread.attribute(reference[1:], cause)
             elif libraries or not reference.startswith(">!"):
-                _mutate(spread, file, reference, cause)
+                taint_reference(spread, file, reference, cause)
         own = plain_name(name).rpartition(".")[2]
         for statement in outlines[-1].statements:
             if statement.kind & Kind.CACHES and (own in statement.binds or own in statement.mentions):
@@ -161,7 +150,7 @@ def _is_class_state(spread: Spread, file: str, method: str, attribute: str) -> b
     )
 
 
-def _mutate(spread: Spread, file: str, reference: str, cause: Cause, data_only: bool = False) -> None:
+def taint_reference(spread: Spread, file: str, reference: str, cause: Cause, data_only: bool = False) -> None:
     if not spread.once("mutate", file, reference, data_only):
         return
     called, reference = reference.endswith(CALLED), reference.removesuffix(CALLED)
@@ -196,7 +185,7 @@ def taint_new_writes(spread: Spread, file: str, references: set[str], cause: Cau
     """A function now changes a global, which tests that run after it may read."""
     for reference in sorted(references):
         if reference[0] not in "().@" and not reference.startswith(">!"):
-            _mutate(spread, file, reference, cause.further(), data_only=True)
+            taint_reference(spread, file, reference, cause.further(), data_only=True)
 
 
 def functions_in(keys: list[str]) -> set[tuple[str, str]]:

@@ -5,15 +5,19 @@ Without them, a test that loops over the registry would pass over nothing.
 
 import os
 import re
+from collections.abc import Iterator
+from functools import cache, partial, reduce
+from operator import or_
 from pathlib import Path
 
 from ak_narrowing.cause import Cause, Whole
-from ak_narrowing.effects import taint_additions, taint_bases
+from ak_narrowing.effects import functions_in, model_bases, taint_reference
 from ak_narrowing.impact_map import UNKNOWN_IMPORTER, ImpactMap, Packed, pack
-from ak_narrowing.outline import Kind, module_name
+from ak_narrowing.outline import ANYTHING, Kind, Statement, module_name
 from ak_narrowing.resolver import Resolver
 from ak_narrowing.spread import Spread
 
+State = tuple[str, str]  # A file, and a reference from there.
 # pytest undoes warning filters after collection, and each file that needs a longer sys.path sees to it.
 _LIBRARY_STATE = re.compile(">!(?!$|sys/path|warnings)")
 
@@ -21,32 +25,59 @@ _LIBRARY_STATE = re.compile(">!(?!$|sys/path|warnings)")
 def reliances(root: Path, recorded: ImpactMap) -> dict[str, Packed]:
     """For each such file, the tests that can see what its collection adds."""
     resolver, found = Resolver(root, recorded, recorded.stored.source), dict[str, int]()
-    with_package = _loaded_with_their_packages(resolver)
+    with_package, observers = _loaded_with_their_packages(resolver), cache(partial(_observers, resolver))
     for file in recorded.stored.modules:
-        importer = recorded.module(file).importer
-        if importer and file not in with_package and (tests := _observers(resolver, file)):
-            for test_file in _collected_for(recorded, file, importer):
+        module = recorded.module(file)
+        if not module.importer or file in with_package:
+            continue
+        states = {
+            state
+            for statement in module.outline.statements
+            for state in _added_to(resolver, file, statement, module.ran.get(statement.digest, []))
+        }
+        if tests := reduce(or_, map(observers, states), 0):
+            for test_file in _collected_for(recorded, file, module.importer):
                 found[test_file] = found.get(test_file, 0) | tests & ~recorded.tests_in(test_file)
     return {file: pack(tests) for file, tests in found.items() if tests}
 
 
-def _observers(resolver: Resolver, file: str) -> int:
-    module, spread = resolver.recorded.module(file), Spread(resolver)
+def _added_to(resolver: Resolver, file: str, statement: Statement, ran: list[str]) -> Iterator[State]:
+    """The state of other modules that a statement was seen to change."""
+    if any(map(_LIBRARY_STATE.match, statement.writes)):
+        yield "", ANYTHING
+    if any(map(_is_imported, statement.bases)):
+        yield "", "@__subclasses__"
+        yield from model_bases(resolver, file, statement)
+    named = [(file, each) for each in statement.writes if _is_imported(each)]
+    for home, name in functions_in(ran):
+        function = resolver.outline(home).functions.get(name)
+        named += [(home, each) for each in function.writes] if function and home != file else []
+    for home, reference in named:
+        if reference[0] not in "()." and not reference.startswith(">!"):
+            yield "" if reference[0] in "@>" else home, reference
+    if any(reference[0] in "(." for _, reference in named):
+        for reference in filter(_is_imported, statement.passed + statement.calls):
+            for home, name, origin in resolver.resolve(file, reference):
+                if origin and not origin.kind & (Kind.DEF | Kind.CLASS | Kind.CONSTANT):
+                    yield home, name
+
+
+def _is_imported(reference: str) -> bool:
+    return reference.startswith(">") and not reference.startswith(">!")
+
+
+def _observers(resolver: Resolver, state: State) -> int:
+    (file, reference), spread = state, Spread(resolver)
     spread.has_effects = False
     try:
-        for statement in module.outline.statements:
-            if any(map(_LIBRARY_STATE.match, statement.writes)):
-                raise Whole
-            taint_additions(spread, file, statement, module.ran.get(statement.digest, []), Cause(file))
-            if any(base.startswith(">") and not base.startswith(">!") for base in statement.bases):
-                taint_bases(spread, file, statement, Cause(file))
+        if reference.startswith("@"):
+            spread.attribute(reference[1:], Cause(reference))
+        else:
+            taint_reference(spread, file, reference, Cause(reference))
         spread.run()
     except Whole:
         return (1 << len(resolver.recorded.tests)) - 1
-    tests = 0
-    for _, _, hit in spread.hits:
-        tests |= hit
-    return tests
+    return reduce(or_, (tests for _, _, tests in spread.hits), 0)
 
 
 def _collected_for(recorded: ImpactMap, file: str, importer: str) -> list[str]:
