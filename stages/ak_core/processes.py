@@ -12,7 +12,6 @@ import anyio
 import msgspec
 
 from ak_core.event_loop import loop_ready, stop_if_cancelled
-from ak_core.event_loop import supervise as supervise
 from ak_core.process_tree import ProcessTree
 
 Sink = Callable[[bytes], object]

@@ -253,7 +253,7 @@ class Analysis:
             digest_of([[each and each.arg for each in parameters], scan.parts]),
             text,
             scan.mentions(hidden, imports),
-            writes_of(scan, node, local, enclosing, imports),
+            writes_of(scan, node, local, enclosing, imports, in_class=outermost and "." in name),
             scan.references(scan.called, hidden, imports),
         )
         for inner_name, inner in scan.nested:

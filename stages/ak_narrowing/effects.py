@@ -126,7 +126,7 @@ def taint_retained(
                     if other.startswith(name.rpartition(".")[0] + ".") or other == name:
                         spread.function(file, other, cause)
             elif reference.startswith(("@", ".")):
-                if reference[0] == "@" or _is_class_state(spread, file, name, reference[1:]):
+                if reference[0] == "@" or is_class_state(spread.resolver, file, name, reference[1:]):
                     spread.attribute(reference[1:], cause)
             elif libraries or not reference.startswith(">!"):
                 taint_reference(spread, file, reference, cause)
@@ -139,14 +139,14 @@ def taint_retained(
     return changes_objects
 
 
-def _is_class_state(spread: Spread, file: str, method: str, attribute: str) -> bool:
+def is_class_state(resolver: Resolver, file: str, method: str, attribute: str) -> bool:
     """Whether `self.attribute` may be a container that all instances share."""
-    headers = spread.resolver.outline(file).binding(top_name(method))
-    family = [each for header in headers for each in spread.resolver.ancestors(file, header) if each[2]]
+    headers = resolver.outline(file).binding(top_name(method))
+    family = [each for header in headers for each in resolver.ancestors(file, header) if each[2]]
     return any(
         not statement.kind & (Kind.DEF | Kind.CONSTANT)
         for home, name, _ in family
-        for statement in spread.resolver.outline(home).binding(attribute, name)
+        for statement in resolver.outline(home).binding(attribute, name)
     )
 
 

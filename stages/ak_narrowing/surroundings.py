@@ -11,7 +11,7 @@ from operator import or_
 from pathlib import Path
 
 from ak_narrowing.cause import Cause, Whole
-from ak_narrowing.effects import functions_in, model_bases, taint_reference
+from ak_narrowing.effects import functions_in, is_class_state, model_bases, taint_reference
 from ak_narrowing.impact_map import UNKNOWN_IMPORTER, ImpactMap, Packed, pack
 from ak_narrowing.outline import ANYTHING, Kind, Statement, module_name
 from ak_narrowing.resolver import Resolver
@@ -51,7 +51,9 @@ def _added_to(resolver: Resolver, file: str, statement: Statement, ran: list[str
     named = [(file, each) for each in statement.writes if _is_imported(each)]
     for home, name in functions_in(ran):
         function = resolver.outline(home).functions.get(name)
-        named += [(home, each) for each in function.writes] if function and home != file else []
+        for each in function.writes if function and home != file else ():
+            shared = each.startswith(".") and is_class_state(resolver, home, name, each[1:])
+            named.append((home, f"@{each[1:]}" if shared else each))
     for home, reference in named:
         if reference[0] not in "()." and not reference.startswith(">!"):
             yield "" if reference[0] in "@>" else home, reference

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection
 
 from ak_narrowing.outline import ANYTHING, ARGUMENT, CALLED, OWN_STATE
-from ak_narrowing.scan import MUTATOR, Chain, Def, Imports, Scan
+from ak_narrowing.scan import MUTATOR, Chain, Def, Imports, Scan, chain_of
 
+_CLASS = ("cls", "mcs", "mcls", "metacls")
 _CHANGES_ARGUMENT = re.compile(
     "/(insort|heap|shuffle|update_wrapper|update_abstractmethods|fix_missing_locations)[^/]*$"
 )
@@ -16,11 +17,19 @@ _LEAVES_NO_STATE = re.compile(
 )
 
 
-def writes_of(scan: Scan, node: Def, local: set[str], enclosing: Collection[str], imports: Imports) -> list[str]:
+def writes_of(
+    scan: Scan, node: Def, local: set[str], enclosing: Collection[str], imports: Imports, in_class: bool
+) -> list[str]:
     """What a function may change that outlives the call."""
     arguments = node.args
     names = [each.arg for each in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
-    receiver = names[0] if names and names[0] in ("self", "cls", "mcs", "mcls", "metacls") else ""
+    decorators = {chain_of(each) for each in node.decorator_list}
+    receiver = (
+        names[0]
+        if names and (names[0] in ("self", *_CLASS) or (in_class and ("staticmethod",) not in decorators))
+        else ""
+    )
+    of_class = receiver in _CLASS or ("classmethod",) in decorators or node.name in ("__new__", "__init_subclass__")
     builds = node.name in ("__init__", "__post_init__", "__init_subclass__", "__set_name__")
     fresh = {chain[1] for chain in scan.assigned if builds and len(chain) == 2 and chain[0] == receiver}
     keeps = any(isinstance(each, ast.Dict | ast.List | ast.Call) for each in arguments.defaults + arguments.kw_defaults)
@@ -40,7 +49,7 @@ def writes_of(scan: Scan, node: Def, local: set[str], enclosing: Collection[str]
         seen.add(chain[:2])
         root, attributes = chain[0], [name for name in chain[1:] if name.isidentifier() and name != "__class__"]
         if root in (receiver, "type", "super"):
-            mark = "." if root in ("self", "super") and "__class__" not in chain else "@"
+            mark = "@" if of_class or root == "type" or "__class__" in chain else "."
             found.update(mark + name for name in attributes[:1] if name not in fresh)
             if len(chain) > 2 or chain in scan.mutated:  # What the attribute holds may have come from anywhere.
                 sources = scan.sources.get(".".join(chain[:2]))

@@ -7,8 +7,8 @@ from typing import Literal
 import anyio
 
 from ak_core.console import Console, Show
+from ak_core.event_loop import supervise
 from ak_core.git import child_environment
-from ak_core.processes import supervise
 from ak_core.signals import Interrupted
 from ak_core.source import fingerprint, local_changes
 from ak_core.worktree import WorktreeQuery
