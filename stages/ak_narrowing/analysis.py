@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from importlib.util import decode_source
 
 from ak_narrowing.outline import ANYTHING, Function, Kind, Outline, Statement, top_name
-from ak_narrowing.scan import Def, Imports, Scan, chain_of, digest_of, import_mentions, imported, yields
+from ak_narrowing.scan import Scan
+from ak_narrowing.syntax import Def, Imports, chain_of, digest_of, import_mentions, imported, yields
 from ak_narrowing.writes import changed, writes_of
 
 _PLAIN_DECORATORS = re.compile(

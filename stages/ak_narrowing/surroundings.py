@@ -5,8 +5,9 @@ Without them, a test that loops over the registry would pass over nothing.
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache, partial, reduce
+from functools import reduce
 from operator import or_
 from pathlib import Path
 
@@ -18,27 +19,46 @@ from ak_narrowing.resolver import Resolver
 from ak_narrowing.spread import Spread
 
 State = tuple[str, str]  # A file, and a reference from there.
+_MOST_SPREADS = 20
 # pytest undoes warning filters after collection, and each file that needs a longer sys.path sees to it.
 _LIBRARY_STATE = re.compile(">!(?!$|sys/path|warnings)")
 
 
 def reliances(root: Path, recorded: ImpactMap) -> dict[str, Packed]:
     """For each such file, the tests that can see what its collection adds."""
-    resolver, found = Resolver(root, recorded, recorded.stored.source), dict[str, int]()
-    with_package, observers = _loaded_with_their_packages(resolver), cache(partial(_observers, resolver))
+    resolver, states = Resolver(root, recorded, recorded.stored.source), dict[str, frozenset[State]]()
+    with_package = _loaded_with_their_packages(resolver)
     for file in recorded.stored.modules:
         module = recorded.module(file)
-        if not module.importer or file in with_package:
-            continue
-        states = {
-            state
-            for statement in module.outline.statements
-            for state in _added_to(resolver, file, statement, module.ran.get(statement.digest, []))
-        }
-        if tests := reduce(or_, map(observers, states), 0):
-            for test_file in _collected_for(recorded, file, module.importer):
-                found[test_file] = found.get(test_file, 0) | tests & ~recorded.tests_in(test_file)
+        if module.importer and file not in with_package:
+            added = {
+                state
+                for statement in module.outline.statements
+                for state in _added_to(resolver, file, statement, module.ran.get(statement.digest, []))
+            }
+            for test_file in _collected_for(recorded, file, module.importer) if added else ():
+                states[test_file] = states.get(test_file, frozenset()) | added
+    # The commonest sets of state are followed one by one and the rest together, which only finds more observers.
+    distinct = [each for each, _ in Counter(states.values()).most_common()]
+    observers = {each: _observers(resolver, each) for each in distinct[:_MOST_SPREADS]}
+    rest = _observers(resolver, frozenset().union(*distinct[_MOST_SPREADS:]))
+    found = {file: observers.get(each, rest) & ~recorded.tests_in(file) for file, each in states.items()}
     return {file: pack(tests) for file, tests in found.items() if tests}
+
+
+def _observers(resolver: Resolver, states: frozenset[State]) -> int:
+    spread = Spread(resolver)
+    spread.has_effects = False
+    try:
+        for file, reference in sorted(states):
+            if reference.startswith("@"):
+                spread.attribute(reference[1:], Cause(reference))
+            else:
+                taint_reference(spread, file, reference, Cause(reference))
+        spread.run()
+    except Whole:
+        return (1 << len(resolver.recorded.tests)) - 1
+    return reduce(or_, (tests for _, _, tests in spread.hits), 0)
 
 
 def _added_to(resolver: Resolver, file: str, statement: Statement, ran: list[str]) -> Iterator[State]:
@@ -66,20 +86,6 @@ def _added_to(resolver: Resolver, file: str, statement: Statement, ran: list[str
 
 def _is_imported(reference: str) -> bool:
     return reference.startswith(">") and not reference.startswith(">!")
-
-
-def _observers(resolver: Resolver, state: State) -> int:
-    (file, reference), spread = state, Spread(resolver)
-    spread.has_effects = False
-    try:
-        if reference.startswith("@"):
-            spread.attribute(reference[1:], Cause(reference))
-        else:
-            taint_reference(spread, file, reference, Cause(reference))
-        spread.run()
-    except Whole:
-        return (1 << len(resolver.recorded.tests)) - 1
-    return reduce(or_, (tests for _, _, tests in spread.hits), 0)
 
 
 def _collected_for(recorded: ImpactMap, file: str, importer: str) -> list[str]:

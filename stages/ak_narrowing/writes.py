@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection
 
 from ak_narrowing.outline import ANYTHING, ARGUMENT, CALLED, OWN_STATE
-from ak_narrowing.scan import MUTATOR, Chain, Def, Imports, Scan, chain_of
+from ak_narrowing.scan import MUTATOR, Scan
+from ak_narrowing.syntax import Chain, Def, Imports, chain_of
 
 _CLASS = ("cls", "mcs", "mcls", "metacls")
 _CHANGES_ARGUMENT = re.compile(
