@@ -323,6 +323,12 @@ case(
     ("[1]", "[2]"),
     files={"pkg/settings.py": "APPS = []\n"},
 )
+case(
+    "context_variable",
+    "import contextvars\nN = contextvars.ContextVar('n')\ntoken = N.set(1)\n",
+    "assert m.N.get() == 1",
+    ("set(1)", "set(2)"),
+)
 ABSTRACT = (
     "import abc\nclass A(abc.ABC):\n    @abc.abstractmethod\n    def f(self):\n        pass\n"
     "class B(A):\n    def f(self):\n        return 1\n"

@@ -9,7 +9,7 @@ from typing import Any
 from ak_narrowing.syntax import Chain, Def, Imports, chain_of, choices_of, import_mentions, imported, origin_of, yields
 
 MUTATOR = re.compile(
-    r"_*(set(?!$|up$)|add|append|extend|insert|update(?!_wrapper)|pop|remove|discard|clear|register|unregister|install"
+    r"_*(set(?!up$)|add|append|extend|insert|update(?!_wrapper)|pop|remove|discard|clear|register|unregister|install"
     r"|connect|subscribe|configure|basicConfig|patch|enable|disable|reset|seed|signal|load_dotenv|put|sort$|chdir|use$)"
 )
 _REPORTS = frozenset(

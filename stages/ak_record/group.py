@@ -63,9 +63,12 @@ class GroupRecording:
             # After a collection error, files that were not collected may be as broken as those that were.
             if not (old and "failed" in recording.files.values()):
                 stored = self._build(recording, old, answers[0])
+                failed = answers[0].failed
                 if outcome.exit_code != 0:
                     outcome, failed, stored = await self._confirm(outcome, answers[0], stored)
-                    counts = counts and replace(counts, failed=failed)
+                if not answers[0].narrowed:
+                    outcome, failed = await self._plain_run(outcome, failed, stored)
+                counts = counts and replace(counts, failed=failed)
         if changed := self._changed(list(stored.modules) if stored else []):
             hint = "The recording was discarded. Record again; if the tests write these files, add them to .gitignore."
             self.problems.append(
@@ -89,11 +92,11 @@ class GroupRecording:
         return found
 
     async def _launch(
-        self, title: str, choices: list[Choice], record: bool, ordered: Sequence[str] | None = None
+        self, title: str, choices: list[Choice], record: bool, ordered: Sequence[str] | None = None, shown: bool = True
     ) -> tuple[Outcome, list[Answer]]:
         group, folder = self.group, self.project.folder_of(self.group)
         with self.console.pane(title, shlex.join(group.argv)) as pane:
-            output = pane.write if title == group.id else len  # A second run would only repeat the failures.
+            output = pane.write if shown else len  # A second run would only repeat the failures.
 
             async def launch(environment: dict[str, str]) -> Outcome:
                 return await run_process(group.argv, folder, environment, group.timeout_seconds, output)
@@ -115,8 +118,7 @@ class GroupRecording:
     async def _confirm(self, outcome: Outcome, first: Answer, stored: Stored) -> tuple[Outcome, list[str], Stored]:
         """Some tests cannot bear isolation, so a failure counts only if it also happens without.
 
-        First the files of the failures are recorded in one process. If that fails too and the recording was of the
-        whole group, a plain run of the group gives the verdict.
+        The files of the failures are recorded again, in one process.
         """
         old, failed, spent = ImpactMap(stored), first.failed, outcome.seconds
         unproven = [old.tests[at].partition("::")[0] for at in positions(unpack(stored.failed))]
@@ -132,7 +134,7 @@ class GroupRecording:
             )
             for _ in range(max(self.group.retries, 1)):
                 title = f"{self.group.id} (the files of the failures, without isolation)"
-                outcome, answers = await self._launch(title, [choice], record=True)
+                outcome, answers = await self._launch(title, [choice], record=True, shown=False)
                 spent += outcome.seconds
                 if outcome.exit_code == 0:
                     break
@@ -146,17 +148,26 @@ class GroupRecording:
                     stored = self._build(recording, old, first)
                     note = f"{some(mended)} failed in isolation, then passed"
                     outcome = replace(outcome, cause="; ".join(filter(None, [outcome.cause, note])))
-        if not first.narrowed and (outcome.exit_code != 0 or first.failed_otherwise):
-            outcome, answers = await self._launch(f"{self.group.id} (a plain run)", [], record=False)
-            spent += outcome.seconds
-            if outcome.exit_code == 0 and failed:
-                stored.refusal = f"{some(failed)} can pass only in a plain run of the whole group"
-            failed = [name for answer in answers for name in answer.failed]
-            places = {test: at for at, test in enumerate(ImpactMap(stored).tests)}
-            stored.failed = pack(unpack(stored.failed) | set_of([places[test] for test in failed if test in places]))
-        elif first.failed_otherwise:
+        if first.failed_otherwise:
             outcome = replace(outcome, exit_code=_TESTS_FAILED)
         return replace(outcome, seconds=spent), failed, stored
+
+    async def _plain_run(self, before: Outcome, suspects: list[str], stored: Stored) -> tuple[Outcome, list[str]]:
+        """Isolation hides tests that spoil or need each other, so the verdict on a whole group is plain pytest's."""
+        title = f"{self.group.id} (a plain run, for the verdict)"
+        for _ in range(self.group.retries + 1):
+            outcome, answers = await self._launch(title, [], record=False, shown=before.exit_code == 0)
+            if outcome.exit_code == 0:
+                break
+        failed = [name for answer in answers for name in answer.failed]
+        if outcome.exit_code == 0 and suspects:
+            stored.refusal = f"{some(suspects)} can pass only in a plain run of the whole group"
+        elif outcome.exit_code != 0 and (before.exit_code == 0 or (not suspects and failed)):
+            stored.refusal = f"{some(failed) if failed else 'the group'} failed in a plain run, and passed in isolation"
+        places = {test: at for at, test in enumerate(ImpactMap(stored).tests)}
+        stored.failed = pack(unpack(stored.failed) | set_of([places[test] for test in failed if test in places]))
+        cause = before.cause if before.exit_code == outcome.exit_code else outcome.cause
+        return replace(outcome, seconds=before.seconds + outcome.seconds, cause=cause), failed
 
     def _changed(self, modules: list[str]) -> list[str]:
         root = self.project.root

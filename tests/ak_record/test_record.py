@@ -124,6 +124,14 @@ def test_a_test_that_needs_another_file_turns_narrowing_off(repo):
         assert "test_b.py::test_b can pass only in a plain run" in planned(repo).reasons[-1].message
 
 
+def test_a_test_that_an_earlier_one_spoils_fails_as_in_plain_pytest(repo):
+    tests = "S = []\ndef test_a():\n    S.append(1)\ndef test_b():\n    assert not S\n"
+    repo.commit(suite({"test_leak.py": tests}))
+    for _ in range(2):
+        attempt, end = recorded(repo)
+        assert (end.status, attempt.tests.failed) == ("failed", ["test_leak.py::test_b"])
+
+
 def test_a_thread_started_at_import_keeps_working(repo):
     pool = (
         "from concurrent.futures import ThreadPoolExecutor\nPOOL = ThreadPoolExecutor(1)\nPOOL.submit(int).result()\n"
