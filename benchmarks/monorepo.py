@@ -50,7 +50,7 @@ def generate(root: Path, files: int, packages: int, seed: int = 0):
     for number, name in enumerate(names):
         needs = dice.sample(names[:number], min(number, dice.randint(0, 2)))
         package = {"name": name, "version": "1.0.0", "dependencies": dict.fromkeys(needs, "*")}
-        write_json(root / f"packages/{name}/package.json", package | {"scripts": {"test": "true"}})
+        write_json(root / f"packages/{name}/package.json", package | {"scripts": {"test": "node --test"}})
         locked |= {f"packages/{name}": package, f"node_modules/{name}": {"resolved": f"packages/{name}", "link": True}}
         for index in range(files // packages - 1):
             folder = root / f"packages/{name}/src/d{index // 20}"
