@@ -37,6 +37,7 @@ bench: install
 	python benchmarks/running.py
 	python benchmarks/scale.py
 	python benchmarks/large_map.py
+	python benchmarks/narrowing/find_edits.py
 	python benchmarks/narrowing/seeded.py
 	python benchmarks/timing.py
 	python benchmarks/corpus.py
