@@ -18,6 +18,7 @@ Examples:
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import ak_advise.flags
@@ -31,6 +32,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ak_documents.events import Event
     from ak_documents.plan import Plan
+    from ak_run.head_start import HeadStart
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,13 +53,19 @@ def execute(args: Namespace) -> int:
     project = load_project(query.root, args.manifest, args.policy)
     named = [*report_files(args), *filter(None, [args.semantic_context])]
     changes = ak_advise.flags.with_advice(project, query.result(), args, [args.evidence, *named])
-    planned = plan(project, changes, args.evidence, args.all, named)
-    if args.verbose:
-        say(f"manifest {planned.manifest}, policy {planned.policy}, source {planned.source_fingerprint}")
-    return _run(query.root, planned, args) if args.run else deliver(planned, args)
+    with ExitStack() as cleanup:
+        head_start = None
+        if args.run and (args.jobs, args.shard) == (1, (1, 1)) and any(each.narrow for each in project.groups.values()):
+            from ak_run.head_start import HeadStart
+
+            head_start = cleanup.enter_context(closing(HeadStart(project)))
+        planned = plan(project, changes, args.evidence, args.all, named, head_start.begin if head_start else None)
+        if args.verbose:
+            say(f"manifest {planned.manifest}, policy {planned.policy}, source {planned.source_fingerprint}")
+        return _run(query.root, planned, args, head_start) if args.run else deliver(planned, args)
 
 
-def _run(root: Path, plan: Plan, args: Namespace) -> int:
+def _run(root: Path, plan: Plan, args: Namespace, head_start: HeadStart | None) -> int:
     from ak_receipt.fold import fold
     from ak_run.run import run
 
@@ -66,6 +74,6 @@ def _run(root: Path, plan: Plan, args: Namespace) -> int:
 
         write_stderr(render(plan, "text", args.verbose))
     events: list[Event] = []
-    end = run(root, plan, ak_run.cli.options_from(args), events.append)
+    end = run(root, plan, ak_run.cli.options_from(args, head_start), events.append)
     status = deliver(fold([events]), args)
     return end.exit_status or status

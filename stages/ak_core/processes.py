@@ -38,57 +38,70 @@ class Outcome(msgspec.Struct, frozen=True):
 async def run_process(argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float, output: Sink) -> Outcome:
     """Run a command under `supervise`, handing its standard output and error to `output` as they arrive."""
     await stop_if_cancelled()
-    tree = ProcessTree()
-    reader, writer = os.pipe()
-    os.set_blocking(reader, False)
-    began = time.perf_counter()
     try:
-        # Popen is synchronous, so no cancellation can fall between the start of a process and our knowing of it.
-        process = subprocess.Popen(
-            argv,
-            cwd=cwd,
-            env={**env, "PWD": str(cwd), tree.marker: "1"},
-            stdin=subprocess.DEVNULL,
-            stdout=writer,
-            stderr=writer,
-            start_new_session=True,
-        )
+        command = Command(argv, cwd, env)
     except (OSError, ValueError) as error:
-        os.close(reader)
         return Outcome(0.0, started=False, cause=_launch_failure(error, argv[0], cwd))
-    finally:
-        os.close(writer)
-    tree.follow(process.pid)
-    await loop_ready()
-    try:
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(_pump, reader, output, pumping := anyio.CancelScope(shield=True))
-            try:
-                with anyio.move_on_after(timeout) as limit:
-                    await anyio.to_thread.run_sync(
-                        process.wait, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1)
-                    )
-                seconds = time.perf_counter() - began
-            finally:
-                with anyio.CancelScope(shield=True):
-                    leftovers = await tree.end()
-                    code = process.wait()
-                pumping.cancel()
-        for _ in range(16):  # What the pipe still holds; bounded, since a writer may have escaped us.
-            if not (chunk := _read(reader)):
-                break
-            output(chunk)
-    finally:
-        os.close(reader)
-    if limit.cancelled_caught:
-        return Outcome(seconds, timed_out=True, cause=f"timed out after {timeout:g} s")
-    if code < 0:
-        name = {each.value: each.name for each in signal.Signals}.get(-code, f"signal {-code}")
-        return Outcome(seconds, signal=-code, cause=f"killed by {name}", leftovers=leftovers)
-    return Outcome(seconds, code, cause=f"exit {code}" if code else "", leftovers=leftovers)
+    return await command.finish(timeout, output)
 
 
-async def _pump(reader: int, output: Sink, scope: anyio.CancelScope) -> None:
+class Command:
+    """Starts at once, so that no cancellation can fall between the start of a process and our knowing of it."""
+
+    def __init__(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
+        self._tree = ProcessTree()
+        self._reader, writer = os.pipe()
+        os.set_blocking(self._reader, False)
+        self.began = time.perf_counter()
+        try:
+            self._process = subprocess.Popen(
+                argv,
+                cwd=cwd,
+                env={**env, "PWD": str(cwd), self._tree.marker: "1"},
+                stdin=subprocess.DEVNULL,
+                stdout=writer,
+                stderr=writer,
+                start_new_session=True,
+            )
+        except (OSError, ValueError):
+            os.close(self._reader)
+            raise
+        finally:
+            os.close(writer)
+        self._tree.follow(self._process.pid)
+
+    async def finish(self, timeout: float, output: Sink) -> Outcome:
+        reader, process = self._reader, self._process
+        await loop_ready()
+        try:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(_pump, reader, output, pumping := anyio.CancelScope(shield=True))
+                try:
+                    with anyio.move_on_after(timeout) as limit:
+                        await anyio.to_thread.run_sync(
+                            process.wait, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1)
+                        )
+                    seconds = time.perf_counter() - self.began
+                finally:
+                    with anyio.CancelScope(shield=True):
+                        leftovers = await self._tree.end()
+                        code = process.wait()
+                    pumping.cancel()
+            for _ in range(16):  # What the pipe still holds; bounded, since a writer may have escaped us.
+                if not (chunk := _read(reader)):
+                    break
+                output(chunk)
+        finally:
+            os.close(reader)
+        if limit.cancelled_caught:
+            return Outcome(seconds, timed_out=True, cause=f"timed out after {timeout:g} s")
+        if code < 0:
+            name = {each.value: each.name for each in signal.Signals}.get(-code, f"signal {-code}")
+            return Outcome(seconds, signal=-code, cause=f"killed by {name}", leftovers=leftovers)
+        return Outcome(seconds, code, cause=f"exit {code}" if code else "", leftovers=leftovers)
+
+
+async def _pump(reader: int, output: Sink, scope: "anyio.CancelScope") -> None:
     """Shielded, so that a command that is asked to stop can still write its last words."""
     with scope:
         while (chunk := _read(reader)) != b"":

@@ -1,8 +1,10 @@
 """The seam between ak and a test runner: ask a group's command to select or record tests, and read its answer."""
 
+import fcntl
 import marshal
 import os
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,6 +30,29 @@ class Answer(msgspec.Struct, frozen=True):
     recording: dict[str, object] | None = None
 
 
+class JobFolder:
+    """Where a command finds its request and leaves its answers. A pytest that starts first waits for the request."""
+
+    def __init__(self) -> None:
+        self._temporary = TemporaryDirectory(prefix="ak-", ignore_cleanup_errors=True)
+        self.path = Path(self._temporary.name)
+        self._request = (self.path / "job").open("wb")
+        fcntl.flock(self._request, fcntl.LOCK_EX)
+
+    def variables(self, environment: dict[str, str]) -> dict[str, str]:
+        """The environment of a command that is to use this folder."""
+        search_path = os.pathsep.join(filter(None, [_SITE, environment.get("PYTHONPATH")]))
+        return environment | {JOB: str(self.path), "PYTHONPATH": search_path}
+
+    def ask(self, request: bytes) -> None:
+        with self._request:
+            self._request.write(request)
+
+    def close(self) -> None:
+        self._request.close()
+        self._temporary.cleanup()
+
+
 async def run_job(
     root: Path,
     launch: Callable[[dict[str, str]], Awaitable[Outcome]],
@@ -39,6 +64,7 @@ async def run_job(
     files: Iterable[str] = (),
     fail_fast: bool = False,
     otherwise_nothing: bool = False,
+    folder: JobFolder | None = None,
 ) -> tuple[Outcome, list[Answer]]:
     """Each choice is for one environment. In any other, every test runs, or with `otherwise_nothing` none does.
 
@@ -57,14 +83,14 @@ async def run_job(
         },
         "otherwise": {"tests": []} if otherwise_nothing else None,
     }
-    with TemporaryDirectory(prefix="ak-", ignore_cleanup_errors=True) as folder:
-        Path(folder, "job").write_bytes(marshal.dumps(request, 4))
-        variables = {JOB: folder, "PYTHONPATH": os.pathsep.join(filter(None, [_SITE, environment.get("PYTHONPATH")]))}
+    with closing(folder or JobFolder()) as job:
+        job.ask(marshal.dumps(request, 4))
+        variables = job.variables(environment)
         if record:
-            os.mkdir(f"{folder}/processes")
-            variables[TRACE] = f"{folder}/processes{os.pathsep}{root}"
-        outcome = await launch(environment | variables)
-        answers = [path for path in Path(folder).glob("result-*") if not path.suffix]
+            (job.path / "processes").mkdir()
+            variables[TRACE] = f"{job.path}/processes{os.pathsep}{root}"
+        outcome = await launch(variables)
+        answers = [path for path in job.path.glob("result-*") if not path.suffix]
         return outcome, [msgspec.convert(marshal.loads(path.read_bytes()), Answer) for path in sorted(answers)]
 
 

@@ -1,6 +1,6 @@
 """Changes in, plan out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -31,8 +31,12 @@ def plan(
     evidence: Path | None = None,
     everything: bool = False,
     named_files: Sequence[Path] = (),
+    on_groups: Callable[[list[str]], None] | None = None,
 ) -> Plan:
-    """`named_files` are other files that the command's flags name, which are artifacts like the evidence."""
+    """`named_files` are other files that the command's flags name, which are artifacts like the evidence.
+
+    `on_groups` gets the groups of an executable plan, in order, before their tests are chosen.
+    """
     context = project.root / found.semantic.context if found.semantic and found.semantic.context else None
     located = (repository_path(project.root, file) for file in [evidence, context, *named_files] if file)
     artifacts = sorted(set(filter(None, located)) - project.config_paths)
@@ -51,6 +55,8 @@ def plan(
     advice = found.semantic and apply_advice(selection, found.semantic)
 
     unresolved = [check.id for check in checks if not check.groups]
+    if on_groups and not unresolved:
+        on_groups(selection.in_run_order())
     return Plan(
         status="blocked" if unresolved else "executable",
         source_fingerprint=source,

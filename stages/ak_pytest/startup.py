@@ -6,6 +6,7 @@ a whole probe takes) and receives one `result-PID` for each pytest session.
 
 from __future__ import annotations
 
+import fcntl
 import gc
 import marshal
 import os
@@ -17,16 +18,16 @@ if TYPE_CHECKING:
 
 JOB = "AK_PYTEST_JOB"
 TRACE = "AK_PYTEST_TRACE"
+# pytest always loads this plugin of its own, and does so before it reads its options or anything of the project's.
+_LAST_MOMENT = "_pytest.helpconfig"
 
 
 class Job:
     """ak's request to one pytest session, and the session's answer."""
 
-    def __init__(self, folder: str, site: str) -> None:
+    def __init__(self, folder: str, site: str, request: dict[str, Any]) -> None:
         from .environment import digest
 
-        with open(os.path.join(folder, "job"), "rb") as file:
-            request = marshal.load(file)
         self.folder, self.site = folder, site
         self.root: str = request["root"]
         self.record: bool = request["record"]
@@ -63,25 +64,32 @@ job: Job
 
 
 class _AwaitPytest:
-    """An import hook that tells pytest's interpreter from wrappers written in Python."""
+    """An import hook that tells pytest's interpreter from wrappers written in Python, and holds it for the request."""
 
     def __init__(self, folder: str, site: str) -> None:
-        self.folder, self.site, self.done = folder, site, False
+        self.folder, self.site, self.done, self.paused_gc = folder, site, False, False
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         global job
-        if name != "_pytest" or self.done:
+        if self.done or name.partition(".")[0] != "_pytest":
             return
-        self.done = True
-        job = Job(self.folder, self.site)
+        # Start-up makes objects that last. Collecting among them, then and at exit, costs a fifth of a short run.
+        self.paused_gc |= gc.isenabled()
+        gc.disable()
+        with open(os.path.join(self.folder, "job"), "rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | (0 if name == _LAST_MOMENT else fcntl.LOCK_NB))
+            except BlockingIOError:  # ak is still choosing the tests.
+                return
+            self.done = True
+            job = Job(self.folder, self.site, marshal.loads(file.read()))
         if job.selection is not None and not job.selection["tests"]:
             job.answer()
             sys.stdout.flush()
             os._exit(0)
-        # Start-up makes objects that last. Collecting among them, then and at exit, costs a fifth of a short run.
-        if gc.isenabled() and job.hurried:
-            job.paused_gc = True
-            gc.disable()
+        job.paused_gc = self.paused_gc and job.hurried
+        if self.paused_gc and not job.hurried:
+            gc.enable()
         ours = f"{__package__}.{'recorder' if job.record else 'selector'}"
         _set("PYTEST_PLUGINS", f"{job.plugins},{ours}" if job.plugins else ours)
 

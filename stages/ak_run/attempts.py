@@ -100,7 +100,7 @@ class Attempter:
             if group.narrow:
                 from ak_run.narrowing import run_tests
 
-                result = await run_tests(self._project, group, part, environment, launch, self._options.fail_fast)
+                result = await run_tests(self._project, group, part, environment, launch, self._options)
             else:
                 result = await launch(group.argv, environment), None
             outcome = result[0]
@@ -111,6 +111,8 @@ class Attempter:
     async def _launch(
         self, group: Group, output: Callable[[bytes], object], argv: list[str], environment: dict[str, str]
     ) -> Outcome:
+        if (ahead := self._options.head_start) and ahead.folder:
+            return await ahead.finish(group.timeout_seconds, output)
         try:
             folder = self._project.folder_of(group)  # An earlier command may have moved a link.
         except AkError as error:

@@ -21,6 +21,7 @@ from ak_manifest.flags import add_project_flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ak_run.head_start import HeadStart
     from ak_run.options import Options
 
 
@@ -39,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_project_flags(parser)
 
 
-def options_from(args: Namespace) -> Options:
+def options_from(args: Namespace, head_start: HeadStart | None = None) -> Options:
     from ak_documents.events import Shard
     from ak_run.options import Options
 
@@ -51,6 +52,7 @@ def options_from(args: Namespace) -> Options:
         shard=Shard(*args.shard),
         reuse=not args.no_reuse,
         show="failures" if args.quiet else "commands" if args.verbose else "output",
+        head_start=head_start,
     )
 
 

@@ -11,6 +11,7 @@ from ak_documents.narrowing import Tally
 from ak_documents.plan import Selected
 from ak_manifest.project import Project
 from ak_narrowing.pytest_job import run_job, tally
+from ak_run.options import Options
 
 # Starts a command in the group's folder, with its timeout and its place on the console: (argv, environment).
 Launch = Callable[[list[str], dict[str, str]], Awaitable[Outcome]]
@@ -25,7 +26,7 @@ class _LaterPart(Selected, frozen=True):
 
 
 async def run_tests(
-    project: Project, group: Group, entry: Selected, environment: dict[str, str], launch: Launch, fail_fast: bool
+    project: Project, group: Group, entry: Selected, environment: dict[str, str], launch: Launch, options: Options
 ) -> tuple[Outcome, Tally | None]:
     """One attempt of a group that declares `narrow`; `entry.tests` is None when it runs in whole."""
     choice = (entry.tests, entry.narrowing) if entry.tests is not None and entry.narrowing else None
@@ -34,8 +35,9 @@ async def run_tests(
         partial(launch, group.argv),
         environment,
         [choice] if choice else [],
-        fail_fast=fail_fast,
+        fail_fast=options.fail_fast,
         otherwise_nothing=isinstance(entry, _LaterPart),
+        folder=options.head_start.folder if options.head_start else None,
     )
     note = ""
     if choice and not all(answer.narrowed for answer in answers):

@@ -1,11 +1,15 @@
 """How to run a plan."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from ak_core.console import Show
 from ak_documents.events import Shard
+
+if TYPE_CHECKING:
+    from ak_run.head_start import HeadStart
 
 
 class Options(msgspec.Struct, frozen=True, kw_only=True):
@@ -19,3 +23,4 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     reuse: bool = True
     show: Show = "output"
     environment: dict[str, str] | None = None
+    head_start: "HeadStart | None" = None
