@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import json
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -88,6 +89,10 @@ class Checkout:
         self.git("reset", "-q", "--hard", revision)
         self.git("clean", "-fdq")
         self.recompile(changed)
+        # Bytecode would keep a folder alive in revisions that lack it.
+        for folder in {parent for path in changed for parent in Path(path).parents[:-1]}:
+            if (self.root / folder).is_dir() and not self.git("ls-files", "--", f":(literal){folder}"):
+                shutil.rmtree(self.root / folder)
 
     def recompile(self, paths: Iterable[str]) -> None:
         """Replace the files' bytecode, which would look fresh after an edit of the same size in the same second."""

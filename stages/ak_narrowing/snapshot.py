@@ -42,6 +42,11 @@ def extra_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
     return found
 
 
+def describes_package(path: str) -> bool:
+    """Whether a search for installed packages may find this file."""
+    return ".dist-info/" in (folded := f"{path.lower()}/") or "egg-info/" in folded
+
+
 def as_listed(text: str) -> str:
     """Text from another process, with bytes that are not UTF-8 spelled as a snapshot spells them."""
     return text if text.isascii() else change_at(text.encode(errors="surrogateescape")).path

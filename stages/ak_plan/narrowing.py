@@ -13,7 +13,8 @@ from ak_documents.manifest import Group
 from ak_documents.plan import Selected
 from ak_manifest.project import Project
 from ak_narrowing.impact_map import ImpactMap, NoMap, load_map
-from ak_pytest.notes import EXISTS, LISTED, MISSING, OPENED, READ
+from ak_narrowing.snapshot import describes_package, snapshot
+from ak_pytest.notes import EXISTS, LISTED, MISSING, OPENED, PACKAGES, READ
 
 _REMEDY = "run `ak test record` to narrow again"
 
@@ -44,6 +45,8 @@ def _depends_on(project: Project, recorded: ImpactMap, path: str) -> bool:
         return True
     if path in recorded.stored.source and os.path.lexists(project.root / path):
         return False
+    if describes_package(path) and recorded.knows(PACKAGES):
+        return True
     if path.endswith(".py") and recorded.knows(
         MISSING + os.path.basename(path.removesuffix("/__init__.py")).removesuffix(".py")
     ):
@@ -66,7 +69,6 @@ def narrow(project: Project, group: Group, selected: Selected, diffed: Changes) 
     query = WorktreeQuery(project.root)
     from ak_narrowing.cause import Whole
     from ak_narrowing.choice import choose
-    from ak_narrowing.snapshot import snapshot
 
     tree = query.result()
     local = list(local_changes(tree).values())

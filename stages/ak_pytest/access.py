@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .notes import EXISTS, LISTED, NAME, OPAQUE, READ, Notes
+from .notes import EXISTS, LISTED, NAME, OPAQUE, PACKAGES, READ, Notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,9 @@ _IMPORT_MODULES = ("importlib._bootstrap", "_frozen_importlib", "_pytest.asserti
 _GENERATORS = ("dataclasses", "collections", "attr._make")
 # These start programs only to ask about the machine.
 _ASK_THE_SYSTEM = ("platform", "ctypes.util", "uuid")
+
+# These stat each folder of sys.path, list it unless they have before, and look only at names that end in "-info".
+_FIND_PACKAGES = ("importlib.metadata", "importlib_metadata")
 
 
 class Access:
@@ -88,7 +91,13 @@ class Access:
     def _list(self, path: Any) -> None:
         frame = _caller(2)
         if not _importing(frame) and self._for_project(frame):
-            self._note(LISTED, "." if path is None else path)
+            self._look(LISTED, "." if path is None else path, frame)
+
+    def _look(self, kind: str, path: Any, frame: FrameType | None) -> None:
+        if not frame or frame.f_globals.get("__name__") not in _FIND_PACKAGES:
+            self._note(kind, path)
+        elif self.notes.paths(os.fsdecode(path)):
+            self.notes.add(PACKAGES)
 
     def _for_project(self, frame: FrameType | None) -> bool:
         """False while pytest looks for tests and plugins: it would make every file a dependency."""
@@ -113,8 +122,8 @@ class Access:
 
             def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
                 __tracebackhide__ = True
-                if not access.notes.busy and access._for_project(_caller(1)):
-                    access._note(EXISTS, path)
+                if not access.notes.busy and access._for_project(frame := _caller(1)):
+                    access._look(EXISTS, path, frame)
                 return real(path, *arguments, **options)
 
             def __reduce__(self) -> str:

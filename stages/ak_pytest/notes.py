@@ -26,6 +26,7 @@ MISSING = "i\0"  # module name: an import found nothing
 FIXTURE = "f\0"  # name
 READS_DOCS = "d"
 READS_ANNOTATIONS = "t"
+PACKAGES = "p"  # searched a folder of the repository for the metadata of packages
 OPAQUE = "o"  # did something that cannot be followed
 
 # These only copy a docstring to a wrapper, where whoever reads it will be seen.

@@ -173,3 +173,12 @@ def test_what_the_map_cannot_explain_runs_the_whole_group(project, edits, why):
     assert entry.tests is None
     assert why in entry.reasons[-1].message
     assert "ak test record" in entry.reasons[-1].message
+
+
+def test_a_search_for_packages_depends_on_their_metadata_alone(repo):
+    search = "from importlib.metadata import entry_points\ndef test_it():\n    assert not entry_points(group='shop')\n"
+    repo.commit(suite({"test_search.py": search}, allowlist=["*-info/**"]))
+    assert recorded(repo)[1].status == "passed"
+    assert selected(repo, {"test_new.py": "def test_it():\n    pass\n"}) == ["test_new.py"]
+    for folder in ("shop-1.dist-info", "shop.egg-info"):
+        assert selected(repo, {f"{folder}/entry_points.txt": "[shop]\na = b\n"}) == ["test_search.py::test_it"]
