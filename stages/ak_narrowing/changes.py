@@ -13,9 +13,9 @@ from ak_narrowing.cause import Cause, Whole
 from ak_narrowing.edits import Edits
 from ak_narrowing.impact_map import folders_of
 from ak_narrowing.outline import module_name, module_path
-from ak_narrowing.snapshot import describes_package, extra_digests
+from ak_narrowing.snapshot import extra_digests
 from ak_narrowing.spread import Spread
-from ak_pytest.notes import EXISTS, LISTED, MISSING, OPAQUE, OPENED, PACKAGES, READ
+from ak_pytest.notes import EXISTS, LISTED, MISSING, OPAQUE, OPENED, READ
 
 _CONFIGURATION = frozenset(
     [
@@ -151,9 +151,6 @@ class Changes:
     def _listing(self, path: str, cause: Cause) -> bool:
         """A file came or went, and with it perhaps its folders. True if a test would notice."""
         seen = self.recorded.knows(EXISTS + path)
-        if describes_package(path):
-            seen |= self.recorded.knows(PACKAGES)
-            self.spread.key(PACKAGES, cause, "searched for", "packages")
         while True:
             path = os.path.dirname(path)
             seen |= self.recorded.knows(LISTED + path)

@@ -10,6 +10,7 @@ from pathlib import Path
 from ak_core.source import ABSENT, change_at, local_changes, sha256
 from ak_core.worktree import Worktree
 from ak_documents.changes import Change
+from ak_pytest.notes import PACKAGES
 
 _NOT_INPUTS = ("__pycache__", ".pytest_cache", ".coverage", ".agentkit", ".git")
 
@@ -34,6 +35,9 @@ def extra_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
             if path.endswith("/"):
                 names = sorted(name for name in os.listdir(place) if not name.startswith(_NOT_INPUTS))
                 found[path] = sha256(os.fsencode("/".join(names)))
+            elif path.endswith(PACKAGES):
+                names = sorted(name for name in os.listdir(os.path.dirname(place)) if is_package_metadata(name))
+                found[path] = sha256(os.fsencode("/".join(names)))
             elif stat.S_ISREG(os.stat(place).st_mode):
                 with open(place, "rb") as file:
                     found[path] = file_digest(file, "sha256").hexdigest()
@@ -42,9 +46,8 @@ def extra_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def describes_package(path: str) -> bool:
-    """Whether a search for installed packages may find this file."""
-    return ".dist-info/" in (folded := f"{path.lower()}/") or "egg-info/" in folded
+def is_package_metadata(path: str) -> bool:
+    return path.lower().endswith(PACKAGES[1:])
 
 
 def as_listed(text: str) -> str:

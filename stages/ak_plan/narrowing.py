@@ -13,7 +13,7 @@ from ak_documents.manifest import Group
 from ak_documents.plan import Selected
 from ak_manifest.project import Project
 from ak_narrowing.impact_map import ImpactMap, NoMap, load_map
-from ak_narrowing.snapshot import describes_package, snapshot
+from ak_narrowing.snapshot import is_package_metadata, snapshot
 from ak_pytest.notes import EXISTS, LISTED, MISSING, OPENED, PACKAGES, READ
 
 _REMEDY = "run `ak test record` to narrow again"
@@ -45,13 +45,13 @@ def _depends_on(project: Project, recorded: ImpactMap, path: str) -> bool:
         return True
     if path in recorded.stored.source and os.path.lexists(project.root / path):
         return False
-    if describes_package(path) and recorded.knows(PACKAGES):
-        return True
     if path.endswith(".py") and recorded.knows(
         MISSING + os.path.basename(path.removesuffix("/__init__.py")).removesuffix(".py")
     ):
         return True
     while path:  # The file came or went, and with it perhaps its folders.
+        if is_package_metadata(path) and recorded.knows(READ + os.path.join(os.path.dirname(path), PACKAGES)):
+            return True
         path = os.path.dirname(path)
         lasts = path in recorded.folders and os.path.isdir(project.root / path)
         if recorded.knows(LISTED + path) or (not lasts and recorded.knows(EXISTS + path)):

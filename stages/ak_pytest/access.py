@@ -94,10 +94,10 @@ class Access:
             self._look(LISTED, "." if path is None else path, frame)
 
     def _look(self, kind: str, path: Any, frame: FrameType | None) -> None:
-        if not frame or frame.f_globals.get("__name__") not in _FIND_PACKAGES:
+        if searching := frame and frame.f_globals.get("__name__") in _FIND_PACKAGES:
+            self._note(READ, os.path.join(os.fsdecode(path), PACKAGES))
+        if kind == EXISTS or not searching:
             self._note(kind, path)
-        elif self.notes.paths(os.fsdecode(path)):
-            self.notes.add(PACKAGES)
 
     def _for_project(self, frame: FrameType | None) -> bool:
         """False while pytest looks for tests and plugins: it would make every file a dependency."""

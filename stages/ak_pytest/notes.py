@@ -26,9 +26,10 @@ MISSING = "i\0"  # module name: an import found nothing
 FIXTURE = "f\0"  # name
 READS_DOCS = "d"
 READS_ANNOTATIONS = "t"
-PACKAGES = "p"  # searched a folder of the repository for the metadata of packages
 OPAQUE = "o"  # did something that cannot be followed
 
+# A search for packages reads this invented file in each folder. It holds the names there that end so.
+PACKAGES = "*-info"
 # These only copy a docstring to a wrapper, where whoever reads it will be seen.
 COPIERS = ("/contextlib.py", "/functools.py")
 _NOT_SOURCE = {"site-packages", "dist-packages", "__pycache__", ".pytest_cache", ".git"}

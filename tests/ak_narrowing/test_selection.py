@@ -180,5 +180,18 @@ def test_a_search_for_packages_depends_on_their_metadata_alone(repo):
     repo.commit(suite({"test_search.py": search}, allowlist=["*-info/**"]))
     assert recorded(repo)[1].status == "passed"
     assert selected(repo, {"test_new.py": "def test_it():\n    pass\n"}) == ["test_new.py"]
-    for folder in ("shop-1.dist-info", "shop.egg-info"):
-        assert selected(repo, {f"{folder}/entry_points.txt": "[shop]\na = b\n"}) == ["test_search.py::test_it"]
+    assert selected(repo, {"shop-1.dist-info/entry_points.txt": "[shop]\na = b\n"}) == ["test_search.py::test_it"]
+
+
+@pytest.mark.parametrize("folder", ["shop.egg-info", "vendor/shop-1.dist-info", "later/shop-1.dist-info"])
+def test_a_search_for_packages_sees_those_that_git_ignores(repo, folder):
+    search = (
+        "import importlib.metadata, lib, sys\ndef test_it():\n    sys.path += ['vendor', 'later']\n"
+        "    assert not importlib.metadata.entry_points(group='shop')\n"
+    )
+    files = suite({"test_search.py": search, "lib.py": "", "vendor/other.txt": ""})
+    repo.commit({**files, ".gitignore": files[".gitignore"] + "*-info/\nvendor/\nlater/\n"})
+    assert recorded(repo)[1].status == "passed"
+    assert selected(repo, {"lib.py": "# Nothing.\n"}) == []
+    edits = {"lib.py": "# Nothing.\n", f"{folder}/entry_points.txt": "[shop]\na = b\n"}
+    assert selected(repo, edits) == ["test_search.py::test_it"]
