@@ -112,7 +112,7 @@ class Attempter:
         self, group: Group, output: Callable[[bytes], object], argv: list[str], environment: dict[str, str]
     ) -> Outcome:
         if (ahead := self._options.head_start) and ahead.folder:
-            return await ahead.finish(group.timeout_seconds, output)
+            return await ahead.finish(group, group.timeout_seconds, output)
         try:
             folder = self._project.folder_of(group)  # An earlier command may have moved a link.
         except AkError as error:

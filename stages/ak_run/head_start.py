@@ -9,6 +9,7 @@ from functools import partial
 from ak_core.event_loop import supervise
 from ak_core.git import child_environment
 from ak_core.processes import Command, Outcome, Sink
+from ak_documents.manifest import Group
 from ak_manifest.project import Project
 from ak_narrowing.pytest_job import JobFolder
 
@@ -18,7 +19,7 @@ class HeadStart:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._waiting: Command | None = None
+        self._waiting: tuple[Group, Command] | None = None
         self.folder: JobFolder | None = None  # Set while a command waits.
 
     def begin(self, names: list[str]) -> None:
@@ -30,13 +31,14 @@ class HeadStart:
         first, cwds = groups[0], [self._project.folder_of(group) for group in groups]  # A bad one stops them all.
         with suppress(OSError, ValueError):  # The run will meet this too, and say why.
             self.folder = folder = JobFolder()
-            self._waiting = Command(first.argv, cwds[0], folder.variables(child_environment() | first.env))
+            self._waiting = first, Command(first.argv, cwds[0], folder.variables(child_environment() | first.env))
         if not self._waiting:
             self.close()
 
-    async def finish(self, timeout: float, output: Sink) -> Outcome:
-        assert self._waiting
-        command, self._waiting, self.folder = self._waiting, None, None
+    async def finish(self, group: Group, timeout: float, output: Sink) -> Outcome:
+        if not self._waiting or self._waiting[0] != group:  # Its result must never count for another group.
+            raise RuntimeError(f"the command that waits is not that of {group.id}")
+        command, self._waiting, self.folder = self._waiting[1], None, None
         command.began = time.perf_counter()  # Its wait is part of planning.
         return await command.finish(timeout, output)
 
@@ -45,7 +47,7 @@ class HeadStart:
         folder, self.folder = self.folder, None
         try:
             if self._waiting:
-                supervise(partial(self.finish, 0, len))
+                supervise(partial(self.finish, self._waiting[0], 0, len))
         finally:
             if folder:
                 folder.close()

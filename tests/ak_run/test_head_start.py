@@ -111,3 +111,12 @@ def test_a_blocked_plan_starts_nothing(repo):
     told = []
     planned = plan(load_project(repo.root), ChangesQuery(repo.root, "HEAD").result(), None, True, (), told.append)
     assert (planned.status, told) == ("blocked", [])
+
+
+def test_the_waiting_pytest_never_answers_for_another_group(repo):
+    repo.commit({MANIFEST: manifest(group("first", "false"), group("second", argv=PYTEST, narrow="pytest"))})
+    planned = plan(load_project(repo.root), ChangesQuery(repo.root, "HEAD").result(), everything=True)
+    with closing(HeadStart(load_project(repo.root))) as head_start:
+        head_start.begin(["second", "first"])
+        with pytest.raises(RuntimeError, match="not that of first"):
+            events_of(repo, planned, head_start)
